@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import nodecast as nc
 from nodecast.cli import summary
-from nodecast.cli.options import Inputs, check_classes, refuse_given
+from nodecast.cli.inputs import Inputs, check_classes
+from nodecast.cli.options import refuse_given
 from nodecast.core.errors import InputError
 from nodecast.core.extras import require
 

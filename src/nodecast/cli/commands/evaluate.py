@@ -3,8 +3,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from nodecast.cli.console import printable, say
-from nodecast.cli.options import Inputs, Output, Seed, switch, text
-from nodecast.cli.side_files import check_side_file
+from nodecast.cli.inputs import Inputs
+from nodecast.cli.options import Seed, switch, text
+from nodecast.cli.output import Output, check_side_file
 from nodecast.core.errors import InputError
 from nodecast.methods import resolve
 

@@ -4,7 +4,9 @@ from typing import Annotated
 
 from typer import Argument
 
-from nodecast.cli.options import GraphOptions, Output, given
+from nodecast.cli.inputs import GraphOptions
+from nodecast.cli.options import given
+from nodecast.cli.output import Output
 
 InputPath = Annotated[
     str, Argument(metavar="INPUT", help="A graph as the other commands read it, or a row of numbers for each node.")

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 from nodecast.cli.console import counted, printable
-from nodecast.cli.options import Inputs, Seed, switch
+from nodecast.cli.inputs import Inputs
+from nodecast.cli.options import Seed, switch
 
 _CLASSES_SHOWN = 8
 

@@ -4,9 +4,10 @@ from typing import Annotated, Any
 import nodecast as nc
 from nodecast.cli import summary
 from nodecast.cli.console import say
-from nodecast.cli.options import Inputs, MethodChoice, Output, refuse_given, switch, text
+from nodecast.cli.inputs import Inputs
+from nodecast.cli.options import MethodChoice, refuse_given, switch, text
+from nodecast.cli.output import Output, check_side_file
 from nodecast.cli.scheduler import predict_on_cluster
-from nodecast.cli.side_files import check_side_file
 from nodecast.core.errors import InputError, whole_number
 from nodecast.methods import DEFAULT
 

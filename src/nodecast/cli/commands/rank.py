@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 from nodecast.cli.console import counted, say
-from nodecast.cli.options import GraphFile, LabelOptions, Output, Seed, refuse_given, switch, text
-from nodecast.cli.side_files import check_side_file
+from nodecast.cli.inputs import GraphFile, LabelOptions
+from nodecast.cli.options import Seed, refuse_given, switch, text
+from nodecast.cli.output import Output, check_side_file
 from nodecast.core.errors import InputError
 from nodecast.core.progress import progress
 

@@ -7,7 +7,9 @@ from typer import Option
 import nodecast as nc
 from nodecast.cli import summary
 from nodecast.cli.console import counted, say
-from nodecast.cli.options import Inputs, MethodChoice, Output, switch, text
+from nodecast.cli.inputs import Inputs
+from nodecast.cli.options import MethodChoice, switch, text
+from nodecast.cli.output import Output
 from nodecast.core.errors import NodecastError
 from nodecast.core.haste import SlowError, hurried
 

@@ -5,7 +5,9 @@ import typer
 
 from nodecast.cli import summary
 from nodecast.cli.console import counted, say
-from nodecast.cli.options import GraphFile, Inputs, LabelOptions, MethodChoice, Output, refuse_given, switch, text
+from nodecast.cli.inputs import GraphFile, Inputs, LabelOptions
+from nodecast.cli.options import MethodChoice, refuse_given, switch, text
+from nodecast.cli.output import Output
 from nodecast.cli.running import runnable
 from nodecast.core.errors import InputError
 

@@ -4,7 +4,9 @@ from typer import Option
 
 import nodecast as nc
 from nodecast.cli.commands.store import describe, opened
-from nodecast.cli.options import Inputs, MethodChoice, Output
+from nodecast.cli.inputs import Inputs
+from nodecast.cli.options import MethodChoice
+from nodecast.cli.output import Output
 from nodecast.core.errors import InputError
 
 

@@ -1,0 +1,55 @@
+"""The files that a command writes."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import nodecast as nc
+from nodecast.cli.console import counted, say
+from nodecast.cli.options import Verbatim, text
+from nodecast.core.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    output: Annotated[str | None, text("FILE", "Write here, not to standard output.", "--output", "-o")] = None
+    format: Annotated[
+        str | None, text("NAME", "csv, tsv, jsonl, json, parquet or graphml; by default as FILE ends.", "--format")
+    ] = None
+    verbatim: Verbatim = False
+
+    def check(self, *inputs: str | None, formats: tuple[str, ...] | None = None) -> "Output":
+        """Refuse at once a file that cannot be written, or that is one of `inputs`."""
+        from nodecast.io.atomic import check_writable
+        from nodecast.io.writers import FORMATS, output_format
+
+        if self.output not in (None, "-"):
+            path = Path(str(self.output)).expanduser()
+            check_writable(path)
+            if path.is_file() and any(name and Path(name).is_file() and path.samefile(name) for name in inputs):
+                raise InputError(f"{path} is an input, and writing there would lose it. Name another file with -o.")
+        return replace(self, format=output_format(self.output, self.format, formats or FORMATS))
+
+    def write(self, table: Any, graph: "nc.Graph | None" = None) -> None:
+        """Write a frame, an Arrow table or a mapping of columns. One with a row per node of `graph` may be GraphML."""
+        from nodecast.io.graphml import write_graphml
+        from nodecast.io.writers import write_table
+
+        if self.format == "graphml" and graph is not None:
+            write_graphml(graph, table, self.output)
+            return self.describe()
+        self.describe(write_table(table, self.output, self.format, self.verbatim))
+
+    def describe(self, escaped: int = 0) -> None:
+        if escaped:
+            say(f"{counted(escaped, 'cell')} got an apostrophe, so as not to run as a formula (see --verbatim)")
+        if self.output not in (None, "-"):
+            say(f"Wrote {self.output}")
+
+
+def check_side_file(option: str, name: str, *others: str | None) -> None:
+    """For a picture or a report beside the result: refuse standard output, and any of the command's other files."""
+    if name == "-":
+        raise InputError(f"{option} needs the name of a file.")
+    if Path(name).expanduser().resolve() in {Path(other).expanduser().resolve() for other in others if other}:
+        raise InputError(f"{name} is another file of this command, and would be lost. Give {option} a new name.")
