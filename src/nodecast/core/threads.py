@@ -1,9 +1,10 @@
-"""Run GIL-free work on every core. Pools live for one call, so forks and concurrent callers are safe."""
+"""Run GIL-free work on every core. Forks, nested calls and concurrent callers are safe."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
 from itertools import pairwise
 from typing import TypeVar
 
@@ -15,7 +16,7 @@ from nodecast.core.errors import InputError
 T = TypeVar("T")
 R = TypeVar("R")
 
-GRAIN = 200_000  # array entries below which starting threads costs more than it saves
+GRAIN = 200_000  # array entries below which sharing the work costs more than it saves
 
 
 def thread_count() -> int:
@@ -47,11 +48,52 @@ def threaded(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         pool.shutdown(cancel_futures=True)
 
 
+def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """`list(map(work, items))` for items as short as a millisecond, beside which starting a thread would be slow.
+
+    The caller works too, and waits only for helpers that have begun. So it never waits for busy ones.
+    """
+    waiting = deque(enumerate(items))
+    results: dict[int, R] = {}
+    if len(waiting) <= 1:
+        return [work(item) for _, item in waiting]
+
+    def drain() -> None:
+        try:
+            while True:
+                try:
+                    place, item = waiting.popleft()
+                except IndexError:
+                    return
+                results[place] = work(item)
+        finally:
+            waiting.clear()  # after a failure or Ctrl-C, the others stop too
+
+    spare = thread_count() - 1
+    helpers = [_helpers(spare).submit(drain) for _ in range(min(spare, len(waiting) - 1))]
+    try:
+        drain()
+    finally:
+        wait(begun := [helper for helper in helpers if not helper.cancel()])
+    for helper in begun:
+        helper.result()
+    return [results.pop(place) for place in range(len(results))]
+
+
+@cache
+def _helpers(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count, "nodecast")
+
+
+if hasattr(os, "register_at_fork"):  # a child has the pools but not their threads
+    os.register_at_fork(after_in_child=_helpers.cache_clear)
+
+
 def over_range(work: Callable[[int, int], R], count: int, cost: int = 1) -> list[R]:
     """`work(start, stop)` on blocks of `range(count)`, where one item touches `cost` array entries."""
     if count * cost < GRAIN:
         return [work(0, count)]
-    return _over_blocks(work, np.linspace(0, count, _block_count(count * cost) + 1).astype(int).tolist())
+    return _over_blocks(work, _even_bounds(count, count * cost))
 
 
 def over_rows(work: Callable[[int, int], R], indptr: Offsets, cost: int = 1) -> list[R]:
@@ -59,14 +101,15 @@ def over_rows(work: Callable[[int, int], R], indptr: Offsets, cost: int = 1) -> 
     entries = int(indptr[-1])
     if entries * cost < GRAIN:
         return [work(0, len(indptr) - 1)]
-    inner = np.linspace(0, entries, _block_count(entries * cost) + 1)[1:-1].astype(np.int64)
+    inner = _even_bounds(entries, entries * cost)[1:-1]
     return _over_blocks(work, [0, *np.searchsorted(indptr, inner).tolist(), len(indptr) - 1])
 
 
-def _block_count(entries: int) -> int:
+def _even_bounds(count: int, entries: int) -> list[int]:
     # The same for any number of threads, so that sums over blocks round alike.
-    return min(1 + entries // GRAIN, 32)
+    blocks = min(2 + entries // GRAIN // 2 * 2, 32)
+    return [count * block // blocks for block in range(blocks + 1)]
 
 
 def _over_blocks(work: Callable[[int, int], R], bounds: list[int]) -> list[R]:
-    return list(threaded(lambda block: work(*block), pairwise(bounds)))
+    return in_parallel(lambda block: work(*block), pairwise(bounds))

@@ -11,7 +11,7 @@ from nodecast.core.arrays import Array, Floats, Ints, Offsets, frozen
 from nodecast.core.errors import InputError
 from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.streams import random_bits
-from nodecast.core.threads import GRAIN, over_rows, thread_count, threaded
+from nodecast.core.threads import GRAIN, in_parallel, over_rows, thread_count
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.grouping import group
 
@@ -223,7 +223,7 @@ def _mirror(edges: Edges, counts: Offsets) -> Adjacency:
     free = indptr[:-1].copy()
     # Each thread fills its own rows. As it reads all the edges to do so, more parts than threads would be waste.
     bounds = np.linspace(0, len(counts), min(thread_count(), 1 + len(indices) // GRAIN) + 1).astype(int).tolist()
-    list(threaded(lambda rows: _scatter(*edges, free, indices, weights, *rows), pairwise(bounds)))
+    in_parallel(lambda rows: _scatter(*edges, free, indices, weights, *rows), pairwise(bounds))
     return Adjacency(indptr, indices, weights)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from nodecast.core.arrays import Floats, Ints, Offsets
 from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.lanes import LINE, aligned_zeros, load, store
-from nodecast.core.threads import GRAIN, threaded
+from nodecast.core.threads import GRAIN, in_parallel
 from nodecast.laplacian.elimination import Factor
 
 _WIDTH = LINE // 8  # columns solved together
@@ -28,7 +28,7 @@ def substitute(factor: Factor, right: Floats, out: Floats) -> None:
         out[:, start : start + _WIDTH] = x[:, : part.shape[1]]
 
     starts = range(0, right.shape[1], _WIDTH)
-    list(threaded(solve, starts) if len(factor.indices) * len(starts) > GRAIN else map(solve, starts))
+    list((in_parallel if len(factor.indices) * len(starts) > GRAIN else map)(solve, starts))
 
 
 @kernel(allocates=False, fastmath=True)
