@@ -15,7 +15,7 @@ def final_features(evidence: Evidence, stages: Stages) -> dict[str, Traced | np.
     terrain, labelled = evidence.terrain, (evidence.code >= 0).astype(np.float32)
     given = (evidence.code == np.arange(terrain.n_classes)[:, None]).astype(np.float32)
     degree = (terrain.network.degree / terrain.network.degree.mean()).astype(np.float32)
-    features = {name: feature(slice(None)) for name, feature in evidence.features.items()}
+    features = {name: evidence.scores({name: 1}, slice(0, None)) for name in evidence.features}
 
     def average(values: np.ndarray) -> np.ndarray:
         rows, out = (padded_zeros(*values.shape[::-1], np.float32) for _ in range(2))

@@ -81,7 +81,7 @@ def test_a_file_too_large_is_refused(tmp_path, monkeypatch, name, work):
 
 @pytest.mark.parametrize("method", ["auto", "wta", "harmonic", "poisson", "vote", "nearest"])
 def test_the_estimate_is_near_the_truth(method):
-    ends = np.random.default_rng(0).integers(4000, size=(2, 20_000))
+    ends = np.random.default_rng(0).integers(8000, size=(2, 40_000))
     graph, labels = nc.Graph.from_edges(*ends), {node: node % 48 for node in ends[0, :500].tolist()}
     task = nc.predict(graph, labels, method).task  # and the kernels are loaded
     tracemalloc.start()

@@ -65,7 +65,10 @@ def test_the_constants_are_fitted_on_the_rounds_that_run(evidence):
     features = final_features(evidence, traced(evidence.stages))
     evidence.reason()
     for name in FEATURES:
-        np.testing.assert_allclose(evidence.features[name](slice(None)), plain(features[name]), atol=2e-3, err_msg=name)
+        for at in slice(100, 300), np.arange(0, 300, 7):
+            found = evidence.scores({name: 1}, at)
+            expected = np.broadcast_to(plain(features[name]), evidence.settled.shape)[:, at]
+            np.testing.assert_allclose(found, expected, atol=2e-3, err_msg=name)
 
 
 @pytest.mark.parametrize(

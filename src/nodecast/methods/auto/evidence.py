@@ -1,29 +1,24 @@
 """The evidence that one set of labels gives about every node: named features, with a value for each class and node."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from nodecast.core.arrays import Array, Bools, Ints
+from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.core.kernel import kernel
 from nodecast.learning.logit import softmax
 from nodecast.methods.auto.constants import Stage, recipe
+from nodecast.methods.auto.features import Feature, Nodes, by_class, logarithm, mixture, quick_log, scaled
 from nodecast.methods.auto.terrain import Terrain
 
-Nodes = slice | Ints
-Feature = Callable[[Nodes], Array]  # computed when asked for, a block at a time; it broadcasts to [class, node]
-
 BANDS = {"close": (2, 0.3), "middle": (6, 0.01), "wide": (18, 0.01)}  # the last step, and the floor under the logarithm
-FLOORS, LAST_FLOORS = (
-    {"one": 0.07, "two": 0.002},
-    {"one": 0.3, "two": 0.07, "four": 0.004},
-)  # under the polls' logarithms
+FLOORS = {"one": 0.07, "two": 0.002}  # under the polls' logarithms
+LAST_FLOORS = {"one": 0.3, "two": 0.07, "four": 0.004}
 ROUNDS = ("first", "later", "later", "later")
 _SETTLING_STEPS = 12
 _REMOTE = np.float32(1e-3)  # the share of an even spread of the labels below which diffusion has not reached a node
 BALLAST = 50  # nodes' worth of belief in the classes' shares, so that a tiny graph is not forced to match them
 _USUAL, _SPREAD = np.array([3.5, -1.3, 1.8]), np.array([1.5, 1.5, 0.9])  # of the situation's traits, across graphs
-_TILE = 512
 
 
 class Evidence:
@@ -44,7 +39,7 @@ class Evidence:
         self.is_remote = bool((self.remoteness * self.reached).max() > 0.1)
         if thorough or self.is_remote:
             self.settled = terrain.settle(nodes, codes, _SETTLING_STEPS)
-            self.features["settled"] = _logarithm(self.settled, 0.02)
+            self.features["settled"] = logarithm(self.settled, 0.02)
         self._beliefs, self._one, self._two, self._four = (terrain.empty() for _ in range(4))
 
     def relabel(self, nodes: Ints, codes: Ints) -> None:
@@ -59,8 +54,7 @@ class Evidence:
         self.reached = np.isin(component, component[nodes], kind="table").astype(np.float32)
         padded = self.counts + 1 + 10 / classes
         self.shares = (padded / padded.sum()).astype(np.float32)[:, None]
-        common = np.log(self.shares)
-        self.features |= {"common": lambda at: common, "size": self._trend(terrain.size)}
+        self.features |= {"common": by_class(np.log(self.shares)), "size": self._trend(terrain.size)}
         self.features["company"] = self._trend(terrain.company)
 
     def allowed(self, at: Nodes) -> Bools:
@@ -69,14 +63,13 @@ class Evidence:
 
     def table(self, names: Iterable[str], nodes: Ints) -> Array:
         """[feature, class, node]. A feature that was not needed is 0."""
-        zeros = np.zeros((self.terrain.n_classes, len(nodes)), np.float32)
-        return np.stack([zeros + self.features[name](nodes) if name in self.features else zeros for name in names])
+        return np.stack([self.scores({name: 1}, nodes) for name in names])
 
-    def scores(self, weights: Mapping[str, float], block: slice) -> Array:
-        total = np.zeros((self.terrain.n_classes, block.stop - block.start), np.float32)
+    def scores(self, weights: Mapping[str, float], at: Nodes) -> Array:
+        total = np.zeros((self.terrain.n_classes, len(self.code[at])), np.float32)
         for name, weight in weights.items():
             if name in self.features:
-                total += np.float32(weight) * self.features[name](block)
+                self.features[name](total, weight, at)
         return total
 
     def believe(self, stage: Stage) -> None:
@@ -88,7 +81,7 @@ class Evidence:
 
         believed = np.sum(self.terrain.blocks(update), axis=0)[:, None] + BALLAST * self.shares
         excess = np.log((believed / believed.sum() + np.float32(1e-4)) / self.shares)
-        self.features["excess"] = lambda at: excess
+        self.features["excess"] = by_class(excess)
 
     def consult(self, stage: Stage, last: bool = False) -> None:
         """Make features of the beliefs one and two edges away. The `last` time, also four."""
@@ -98,13 +91,13 @@ class Evidence:
         two = terrain.poll(one, self.code, voice, self._two)
         self.affinity = affinity = self._affinity(one)
         strength = np.exp(np.float32(stage["crowd"]) * terrain.log_neighbours)
-        self.features["affinity"] = lambda at: _times(affinity, one[:, at]) * strength[at]
+        self.features["affinity"] = mixture(affinity, one, strength)
         polls = {"one": one, "two": two}
         if last:
             three = terrain.poll(two, self.code, voice, self._four)
             polls["four"] = terrain.poll(three, self.code, voice, three)
         self.features |= {
-            name: _logarithm(polls[name], floor) for name, floor in (LAST_FLOORS if last else FLOORS).items()
+            name: logarithm(polls[name], floor) for name, floor in (LAST_FLOORS if last else FLOORS).items()
         }
 
     def reason(self) -> None:
@@ -131,22 +124,19 @@ class Evidence:
         terrain = self.terrain
 
         def centre(block: slice) -> float:
-            part = total[:, block]
-            strength[block] += part.mean(axis=0) / steps
-            np.log(np.add(part, np.float32(floor * steps), out=part), out=part)
-            part -= part.mean(axis=0)
-            return float(np.einsum("cn,cn->", part, part))
+            means = np.zeros((2, block.stop - block.start), np.float32)
+            squares = _centre_logs(total, np.float32(floor * steps), block.start, means)
+            strength[block] += means[0] / steps
+            return squares
 
         variance = sum(terrain.blocks(centre)) / float(self.reached.sum() * terrain.n_classes) + 1e-6
-        scale = np.float32(variance**-0.3)
-        terrain.blocks(lambda block: np.multiply(total[:, block], scale, out=total[:, block]))
-        return lambda at: total[:, at], variance
+        return scaled(total, variance**-0.3), variance
 
     def _trend(self, trait: Array) -> Feature:
         """How far a node's trait leans the way that each class's labelled nodes do."""
         values = trait[self.nodes] - trait[self.nodes].mean()
         slope = (np.bincount(self.codes, values, len(self.counts)) / (self.counts + 20)).astype(np.float32)[:, None]
-        return lambda at: slope * trait[at]
+        return mixture(slope, np.ones((1, len(trait)), np.float32), trait)
 
     def _voice(self, hubs: float, labels: float) -> Array:
         voice = np.exp(np.float32(hubs) * self.terrain.log_neighbours)
@@ -155,27 +145,36 @@ class Evidence:
 
     def _affinity(self, around: Array) -> Array:
         """The log of how much likelier than usual a neighbour of each class (column) is, given the node's (row)."""
-        table = np.stack([np.bincount(self.codes, row[self.nodes], len(around)) for row in around], axis=1) + 1e-4
+        table = np.full((len(around), len(around)), 1e-4)
+        _sum_by_class(around, self.nodes, self.codes, table)
         usual = table.sum(axis=0) / table.sum()
         return np.log((table + 2 * usual) / (table.sum(axis=1, keepdims=True) + 2) / usual).astype(np.float32)
 
 
-def _logarithm(shares: Array, floor: float) -> Feature:
-    return lambda at: np.log(shares[:, at] + np.float32(floor))
-
-
-def _times(matrix: Array, columns: Array) -> Array:
-    """`matrix @ columns` without BLAS, whose threads would compete with ours."""
-    out = np.zeros(columns.shape, np.float32)
-    _accumulate(matrix, np.ascontiguousarray(columns), out)
-    return out
-
-
 @kernel(allocates=False, fastmath=True)
-def _accumulate(matrix: Array, columns: Array, out: Array) -> None:
-    for start in range(0, out.shape[1], _TILE):
-        for row in range(len(out)):
-            for inner in range(len(out)):
-                factor = matrix[row, inner]
-                for column in range(np.uint64(start), np.uint64(min(start + _TILE, out.shape[1]))):
-                    out[row, column] += factor * columns[inner, column]
+def _centre_logs(values: Array, floor: np.float32, start: int, means: Array) -> float:
+    """From `start` on, take the logarithms of as many columns as `means` has, less their means. Sums their squares.
+
+    `means` gains each column's mean before and after the logarithm.
+    """
+    plain, logs, share, squares = means[0], means[1], np.float32(1 / len(values)), 0.0
+    for code in range(len(values)):
+        row = values[code, start:]
+        for node in range(len(plain)):
+            plain[node] += share * row[node]
+            row[node] = quick_log(row[node] + floor)
+            logs[node] += share * row[node]
+    for code in range(len(values)):
+        row, total = values[code, start:], np.float32(0)
+        for node in range(len(plain)):
+            row[node] -= logs[node]
+            total += row[node] * row[node]
+        squares += float(total)
+    return squares
+
+
+@kernel(allocates=False)
+def _sum_by_class(values: Array, nodes: Ints, codes: Ints, table: Floats) -> None:
+    for column in range(len(values)):
+        for label in range(len(nodes)):
+            table[codes[label], column] += values[column, nodes[label]]

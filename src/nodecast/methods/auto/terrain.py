@@ -11,7 +11,7 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.core.kernel import kernel
-from nodecast.core.threads import GRAIN, threaded
+from nodecast.core.threads import GRAIN, in_parallel
 from nodecast.graph.product import padded_zeros
 from nodecast.learning.network import Network
 
@@ -44,19 +44,19 @@ class Terrain:
     def blocks(self, work: Callable[[slice], R]) -> list[R]:
         """`work` on each block of the nodes, on threads. A block's temporaries fit in the cache."""
         count = 1 + self.n_nodes * self.n_classes // GRAIN
+        count += count % 2 * (count > 1)
         blocks = [slice(at * self.n_nodes // count, (at + 1) * self.n_nodes // count) for at in range(count)]
-        return list(threaded(work, blocks)) if count > 1 else [work(blocks[0])]
+        return in_parallel(work, blocks)
 
     def poll(self, beliefs: Array, code: Ints, voice: Array, out: Array) -> Array:
         """Each node's mean of its neighbours' beliefs, weighted by edge and voice. Labelled nodes say their label."""
         self.blocks(lambda block: _speak(beliefs, code, voice, self._rows, block.start, block.stop))
         self.network.average(self._rows, self._spare)
-        self.blocks(lambda block: _listen(self._spare, True, out, block.start, block.stop))
-        return out
+        return self._by_class(self._spare, out, as_shares=True)
 
     def diffuse(self, nodes: Ints, codes: Ints, values: Array, ends: Sequence[int]) -> Iterator[Array]:
         """Average `values` over neighbours, step after step, and yield the sum of the steps up to each of `ends`."""
-        rows, spare, total = self._rows, self._spare, np.zeros_like(self._rows)
+        rows, spare, total = self._rows, self._spare, np.zeros(self._rows.shape, np.float32)
         self.blocks(lambda block: rows[block].fill(0))
         rows[nodes, codes] = values
         for step in range(1, ends[-1] + 1):
@@ -64,33 +64,33 @@ class Terrain:
             rows, spare = spare, rows
             self._add(rows, total)
             if step in ends:
-                yield self._by_class(total)
+                yield self._by_class(total, self.empty())
                 self.blocks(lambda block: total[block].fill(0))
 
     def settle(self, nodes: Ints, codes: Ints, steps: int) -> Array:
         """Start from each node's nearest label and relax towards the harmonic interpolation of the labels."""
         unit = np.eye(self.n_classes + 1, self._rows.shape[1], dtype=np.float32)
         unit[-1] = 0  # where no label reaches
-        earlier = unit[self.network.nearest(nodes, codes)]
-        rows, spare = self._rows, self._spare
-        rows[:] = earlier
+        nearest, given = self.network.nearest(nodes, codes), unit[codes]
+        rows, spare, earlier = self._rows, self._spare, padded_zeros(self.n_nodes, self.n_classes, np.float32)
+        self.blocks(lambda block: unit.take(nearest[block], axis=0, out=rows[block], mode="wrap"))
         for step in range(steps):
             self.network.average(rows, spare)
             if step:
                 self._overshoot(spare, earlier)
-            spare[nodes] = unit[codes]
+            spare[nodes] = given
             earlier, rows, spare = rows, spare, earlier
         self._add(earlier, rows)  # one step alone would show stripes on a bipartite graph
-        return self._by_class(np.maximum(rows, 0, out=rows), as_shares=True)
+        self.blocks(lambda block: np.maximum(rows[block], 0, out=rows[block]))
+        return self._by_class(rows, self.empty(), as_shares=True)
 
     def _add(self, rows: Array, total: Array) -> None:
         self.blocks(lambda block: np.add(total[block], rows[block], out=total[block]))
 
     def _overshoot(self, rows: Array, earlier: Array) -> None:
-        self.blocks(lambda block: np.add(rows[block], _MOMENTUM * (rows[block] - earlier[block]), out=rows[block]))
+        self.blocks(lambda block: _overshoot(rows[block].ravel(), earlier[block].ravel()))
 
-    def _by_class(self, rows: Array, as_shares: bool = False) -> Array:
-        out = self.empty()
+    def _by_class(self, rows: Array, out: Array, as_shares: bool = False) -> Array:
         self.blocks(lambda block: _listen(rows, as_shares, out, block.start, block.stop))
         return out
 
@@ -111,10 +111,16 @@ def standardised(values: Array, linked: Bools) -> Array:
 
 
 @kernel(allocates=False, fastmath=True)
+def _overshoot(rows: Array, earlier: Array) -> None:
+    for entry in range(len(rows)):
+        rows[entry] += _MOMENTUM * (rows[entry] - earlier[entry])
+
+
+@kernel(allocates=False, fastmath=True)
 def _speak(beliefs: Array, code: Ints, voice: Array, rows: Array, start: int, stop: int) -> None:
-    for node in range(start, stop):
+    for node in range(np.uint64(start), np.uint64(stop)):
         loudness = voice[node] if code[node] < 0 else np.float32(0)
-        for label in range(len(beliefs)):
+        for label in range(np.uint64(len(beliefs))):
             rows[node, label] = loudness * beliefs[label, node]
         if code[node] >= 0:
             rows[node, code[node]] = voice[node]
@@ -122,11 +128,10 @@ def _speak(beliefs: Array, code: Ints, voice: Array, rows: Array, start: int, st
 
 @kernel(allocates=False, fastmath=True)
 def _listen(rows: Array, as_shares: bool, out: Array, start: int, stop: int) -> None:
-    for node in range(start, stop):
+    for node in range(np.uint64(start), np.uint64(stop)):
         total = np.float32(0)
-        if as_shares:
-            for label in range(len(out)):
-                total += rows[node, label]
-        scale = np.float32(1) / total if total > 1e-30 else np.float32(1)
-        for label in range(len(out)):
+        for label in range(np.uint64(len(out) * as_shares)):
+            total += rows[node, label]
+        scale = np.float32(1) / total if total > np.float32(1e-30) else np.float32(1)
+        for label in range(np.uint64(len(out))):
             out[label, node] = scale * rows[node, label]
