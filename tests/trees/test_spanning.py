@@ -113,8 +113,9 @@ def test_a_depth_first_tree_leaves_only_edges_to_ancestors():
 def test_a_depth_first_walk_draws_neighbours_by_weight():
     draw = spanning.forest_sampler(parse("0-1:1, 0-2:2, 0-3:3, 0-4:4").adjacency, "depth-first")
     orders = [draw(stream(0, number)).order for number in range(3000)]
-    seen = np.bincount([order[1] for order in orders if order[0] == 0])[1:]
-    assert chisquare(seen, seen.sum() * np.arange(1, 5) / 10).pvalue > 1e-3
+    orders, turns = [tuple(order[1:]) for order in orders if order[0] == 0], list(itertools.permutations([1, 2, 3, 4]))
+    chances = np.array([np.prod([turn[at] / sum(turn[at:]) for at in range(4)]) for turn in turns])
+    assert chisquare([orders.count(turn) for turn in turns], len(orders) * chances).pvalue > 1e-3
 
 
 def test_kruskal_forests_of_parts_merge_to_the_forest_of_the_whole():

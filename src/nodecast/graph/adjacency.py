@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from nodecast.core.arrays import Array, Floats, Ints, Offsets, frozen
-from nodecast.core.kernel import kernel
+from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.threads import over_rows
 from nodecast.graph.grouping import find, number_sets, singletons, unite
 
@@ -119,6 +119,15 @@ class Adjacency:
 def length(weight: float, heaviest: float) -> float:
     """An edge's length 1/w, in units of the shortest edge, so that the scale of the weights does not matter."""
     return min(heaviest / weight, LONGEST)
+
+
+@kernel(allocates=False)
+def fetch_row(indptr: Offsets, indices: Ints, weights: Floats, weighted: bool, node: int) -> None:
+    """Start loading a row that a search will soon read. The processor finds the rest of a long one by itself."""
+    for entry in range(indptr[node], min(indptr[node + 1] + 7, indptr[node] + 128), 8):
+        prefetch(indices, entry)
+        if weighted:
+            prefetch(weights, entry)
 
 
 @kernel(allocates=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from nodecast.core.arrays import Floats, Ints, Offsets
 from nodecast.core.kernel import kernel, prefetch
-from nodecast.graph.adjacency import Adjacency, length
+from nodecast.graph.adjacency import Adjacency, fetch_row, length
 
 SAME_DISTANCE = 1e-12  # relative
 
@@ -55,14 +55,22 @@ def _dijkstra(
     size, done = 0, 0
     while done < reached or size:
         if done == reached:
-            order[reached], size = heap[0], size - 1
-            sift(heap, slot, distance, size, heap[size], 0)
-            slot[order[reached]] = _SETTLED
-            reached += 1
+            # No edge is shorter than 1, so all nodes within that of the nearest are settled, and can be fetched ahead.
+            limit = (distance[heap[0]] + 1) * (1 - 2 * SAME_DISTANCE)
+            while done == reached or (size and distance[heap[0]] < limit):
+                order[reached], size = heap[0], size - 1
+                sift(heap, slot, distance, size, heap[size], 0)
+                slot[order[reached]] = _SETTLED
+                reached += 1
         node = order[done]
         done += 1
         prefetch(indptr, order[min(done + 16, reached - 1)])
-        prefetch(indices, indptr[order[min(done + 8, reached - 1)]])
+        prefetch(distance, order[min(done + 16, reached - 1)])
+        prefetch(tag, order[min(done + 16, reached - 1)])
+        fetch_row(indptr, indices, weights, weighted, order[min(done + 6, reached - 1)])
+        soon = order[min(done + 2, reached - 1)]
+        for entry in range(indptr[soon], min(indptr[soon + 1], indptr[soon] + 64)):
+            prefetch(distance, indices[entry])
         for entry in range(indptr[node], indptr[node + 1]):
             other, through = indices[entry], distance[node] + (length(weights[entry], heaviest) if weighted else 1.0)
             if through > distance[other] * (1 + SAME_DISTANCE) or slot[other] == _SETTLED:

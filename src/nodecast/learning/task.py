@@ -37,7 +37,8 @@ class Task:
     def present(self) -> Ints:
         """How many labels of each class (column) each component (row) holds."""
         present = np.zeros((self.graph.n_components, self.n_classes), np.int32)
-        np.add.at(present, (self.graph.component[self.nodes], self.codes), 1)
+        cells = self.graph.component[self.nodes] * np.int64(self.n_classes) + self.codes
+        np.add.at(present.reshape(-1), cells, np.int32(1))
         return present
 
 

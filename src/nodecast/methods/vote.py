@@ -1,11 +1,13 @@
 """The weighted majority of the labelled neighbours."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from nodecast.core.arrays import Array
-from nodecast.graph.product import product
+from nodecast.core.arrays import Array, Floats, Ints, Offsets
+from nodecast.core.kernel import kernel, prefetch
+from nodecast.core.threads import over_rows
 from nodecast.learning.method import Method, Online
 from nodecast.learning.revealed import Revealed
 from nodecast.learning.task import Fit, Task
@@ -18,9 +20,9 @@ class Vote(Method):
     name = "vote"
 
     def fit(self, task: Task) -> Fit:
-        ballots = np.zeros((task.graph.n_nodes, task.n_classes))
-        ballots[task.nodes, task.codes] = 1
-        return Fit(product(*task.graph.arrays, ballots))
+        votes = np.zeros((task.graph.n_nodes, task.n_classes))
+        over_rows(partial(_count, *task.graph.arrays, task.code, votes), task.graph.indptr)
+        return Fit(votes)
 
     def online(self, revealed: Revealed) -> Online:
         return _Neighbours(self, revealed)
@@ -39,3 +41,12 @@ class _Neighbours(Online):
 
     def forget(self, node: int, code: int) -> None:
         pass
+
+
+@kernel(allocates=False)
+def _count(indptr: Offsets, indices: Ints, weights: Floats, code: Ints, votes: Floats, start: int, stop: int) -> None:
+    for node in range(start, stop):
+        for entry in range(indptr[node], indptr[node + 1]):
+            prefetch(code, indices[min(entry + 32, len(indices) - 1)])
+            if code[indices[entry]] >= 0:
+                votes[node, code[indices[entry]]] += weights[entry]

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from nodecast.core.arrays import Floats, Ints, Offsets
-from nodecast.core.kernel import kernel
+from nodecast.core.arrays import Bools, Floats, Ints, Offsets
+from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.streams import uniform
-from nodecast.graph.adjacency import Adjacency
+from nodecast.graph.adjacency import Adjacency, fetch_row, length
+from nodecast.graph.assembly import shell_sort
+from nodecast.graph.grouping import group
 from nodecast.graph.paths import shortest_paths
 from nodecast.trees.forest import Forest, empty_forest
 
@@ -15,8 +17,9 @@ ROOTS_TRIED = 5
 def depth_first_forest(graph: Adjacency, stream: int) -> Forest:
     """From a random root, go to an unvisited neighbour drawn in proportion to its weight, or else step back."""
     forest, roots = empty_forest(graph.n_nodes), _random_roots(graph, np.random.default_rng(stream))
-    scratch = np.empty(len(graph.indices)), np.empty(len(graph.indices), np.int32), np.full(graph.n_nodes, -1, np.int32)
-    _depth_first(*graph.arrays, stream, roots, *scratch, *forest)
+    n, heaviest = graph.n_nodes, graph.weight_range[1]
+    scratch = np.zeros(n, bool), np.empty((n, 2), np.int32), np.empty(len(graph.indices), np.int64)
+    _depth_first(*graph.arrays, heaviest, stream, roots, *scratch, *forest)
     return forest
 
 
@@ -41,8 +44,8 @@ def shortest_path_forest(graph: Adjacency, stream: int) -> Forest:
 
 
 def _random_roots(graph: Adjacency, generator: np.random.Generator) -> Ints:
-    shuffled = generator.permutation(graph.n_nodes).astype(np.int32)
-    return shuffled[np.unique(graph.component[shuffled], return_index=True)[1]]
+    starts, members = group(graph.component, graph.n_components)
+    return members[generator.integers(starts[:-1], starts[1:])]
 
 
 @kernel(allocates=False)
@@ -50,52 +53,75 @@ def _depth_first(
     indptr: Offsets,
     indices: Ints,
     weights: Floats,
+    heaviest: float,
     stream: int,
     roots: Ints,
-    clock: Floats,
-    heap: Ints,
-    waiting: Ints,
+    seen: Bools,
+    path: Ints,
+    waiting: Offsets,
     parent: Ints,
     weight: Floats,
     order: Ints,
 ) -> None:
-    """Each row is a heap of exponential clocks, so a hub that is often returned to is not scanned each time."""
-    reached = 0
+    """Most nodes are left just once. One that is returned to shuffles its other neighbours onto the stack `waiting`.
+
+    `path` holds each node of the current path, and how many of its neighbours wait, or -1 before that shuffle.
+    """
+    reached, top = 0, 0
     for node in roots:
+        depth = -1
         while node >= 0:
-            first = indptr[node]
-            if waiting[node] < 0:
-                order[reached], size = node, 0
-                reached += 1
-                for entry in range(first, indptr[node + 1]):
-                    if waiting[indices[entry]] < 0:
-                        ring = np.log(-np.log(1 - uniform(stream, entry))) - np.log(weights[entry])
-                        clock[first + size], heap[first + size] = ring, entry - first
-                        size += 1
-                waiting[node] = size
-                for hole in range(size // 2 - 1, -1, -1):
-                    _sink(clock, heap, first, size, hole, hole)
-            if waiting[node] == 0:
-                node = parent[node]
-                continue
-            entry = first + heap[first]
-            waiting[node] -= 1
-            _sink(clock, heap, first, waiting[node], waiting[node], 0)
-            if waiting[indices[entry]] < 0:
-                parent[indices[entry]], weight[indices[entry]] = node, weights[entry]
-                node = indices[entry]
+            depth += 1
+            seen[node], order[reached], path[depth, 0], path[depth, 1] = True, node, node, -1
+            reached += 1
+            entry = _draw_unseen(indptr, indices, weights, seen, node, uniform(stream, len(indices) + node))
+            while entry < 0 < depth + (path[depth, 1] > 0):
+                if path[depth, 1] > 0:
+                    top, path[depth, 1] = top - 1, path[depth, 1] - 1
+                    entry = indptr[path[depth, 0]] + (waiting[top] & 0xFFFFFFFF)
+                    entry = -1 if seen[indices[entry]] else entry
+                    continue
+                depth -= 1
+                prefetch(indptr, path[max(depth - 8, 0), 0])
+                fetch_row(indptr, indices, weights, False, path[max(depth - 4, 0), 0])
+                if path[depth, 1] < 0:
+                    row = indptr[path[depth, 0]], indptr[path[depth, 0] + 1]
+                    path[depth, 1] = _shuffle_unseen(indices, weights, heaviest, stream, seen, *row, waiting[top:])
+                    top += path[depth, 1]
+            node = -1 if entry < 0 else indices[entry]
+            if node >= 0:
+                parent[node], weight[node] = path[depth, 0], weights[entry]
 
 
 @kernel(allocates=False)
-def _sink(clock: Floats, heap: Ints, first: int, size: int, moved: int, hole: int) -> None:
-    ring, item = clock[first + moved], heap[first + moved]
-    while 2 * hole + 1 < size:
-        child = 2 * hole + 1
-        child += child + 1 < size and clock[first + child + 1] < clock[first + child]
-        if clock[first + child] >= ring:
-            break
-        clock[first + hole], heap[first + hole], hole = clock[first + child], heap[first + child], child
-    clock[first + hole], heap[first + hole] = ring, item
+def _draw_unseen(indptr: Offsets, indices: Ints, weights: Floats, seen: Bools, node: int, chance: float) -> int:
+    """An entry of the node's row, or -1."""
+    fetch_row(indptr, indices, weights, True, node)
+    total, drawn = 0.0, -1
+    for entry in range(indptr[node], indptr[node + 1]):
+        total += weights[entry] * (not seen[indices[entry]])
+    left = chance * total
+    for entry in range(indptr[node], indptr[node + 1]):
+        if not seen[indices[entry]]:
+            left, drawn = left - weights[entry], entry
+            if left < 0:
+                break
+    return drawn
+
+
+@kernel(allocates=False)
+def _shuffle_unseen(
+    indices: Ints, weights: Floats, heaviest: float, stream: int, seen: Bools, first: int, stop: int, keys: Offsets
+) -> int:
+    """Sort by exponential clocks, the earliest last. A key packs the clock's logarithm and the place in the row."""
+    count = 0
+    for entry in range(first, stop):
+        if not seen[indices[entry]]:
+            clock = -np.log(1 - uniform(stream, entry)) * length(weights[entry], heaviest)
+            keys[count] = int(-np.log(max(clock, 1e-30)) * 2**20) << 32 | entry - first
+            count += 1
+    shell_sort(keys, 0, count)
+    return count
 
 
 @kernel(allocates=False)

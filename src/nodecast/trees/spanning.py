@@ -22,6 +22,7 @@ Kind = Literal["random", "uniform", "kruskal", "mst", "shortest-path", "depth-fi
 # Budgets of steps, as (per node, besides). A well-connected graph takes 1 to 3 a node, and a large grid about 10.
 DIRECT_BUDGET = 20, 100_000
 SKELETON_BUDGET = 100, 50_000_000
+_THIN = 1.6  # edges a node, below which a graph may well be too long to walk
 
 
 def forest_sampler(graph: Adjacency, kind: Kind) -> Callable[[int], Forest]:
@@ -50,7 +51,9 @@ class _Exact:
         self._walk = Walk(*graph.arrays, weighted, graph.component)
         self._budget = _steps(graph, *DIRECT_BUDGET)
         lightest, heaviest = graph.weight_range
-        if weighted and lightest < WEAK * heaviest and steps_past_weak_edges(self._walk) > self._budget:
+        bounds = [steps_past_weak_edges] * (weighted and lightest < WEAK * heaviest)
+        bounds += [steps_along_layers] * (graph.n_edges < _THIN * graph.n_nodes)
+        if any(fewest(self._walk) > self._budget for fewest in bounds):
             self._budget = 0
 
     def __call__(self, stream: int) -> Forest:

@@ -31,7 +31,7 @@ def steps_along_layers(walk: Walk) -> float:
     depth, queue = np.full(len(walk.degree), -1, np.int32), np.empty(len(walk.degree), np.int32)
     depth[walk.roots], queue[: len(walk.roots)] = 0, walk.roots
     cut = np.zeros(len(depth))
-    _layers(walk.indptr, walk.indices, walk.weights, len(walk.roots), queue, depth, cut)
+    _layers(walk.indptr, walk.indices, walk.weights, walk.weighted, len(walk.roots), queue, depth, cut)
     cut[0] = np.inf
     with np.errstate(over="ignore"):
         return float(walk.degree @ np.cumsum(1 / cut[: depth.max() + 1])[depth])
@@ -39,7 +39,7 @@ def steps_along_layers(walk: Walk) -> float:
 
 @kernel(allocates=False)
 def _layers(
-    indptr: Offsets, indices: Ints, weights: Floats, reached: int, queue: Ints, depth: Ints, cut: Floats
+    indptr: Offsets, indices: Ints, weights: Floats, weighted: bool, reached: int, queue: Ints, depth: Ints, cut: Floats
 ) -> None:
     for node in queue:
         for entry in range(indptr[node], indptr[node + 1]):
@@ -48,7 +48,7 @@ def _layers(
                 depth[other], queue[reached] = depth[node] + 1, other
                 reached += 1
             if depth[other] > depth[node]:
-                cut[depth[other]] += weights[entry]
+                cut[depth[other]] += weights[entry] if weighted else 1.0
 
 
 @kernel(allocates=False)

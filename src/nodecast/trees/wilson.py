@@ -27,7 +27,7 @@ class Walk:
     """Random walks on symmetric compressed rows, in which an edge may be repeated."""
 
     def __init__(self, indptr: Offsets, indices: Ints, weights: Floats, weighted: bool, component: Ints) -> None:
-        self.indptr, self.indices, self.weights = indptr, indices, weights
+        self.indptr, self.indices, self.weights, self.weighted = indptr, indices, weights, weighted
         self._cumulative = np.zeros(len(weights) + 16 if weighted else 0)
         self.degree = np.diff(indptr).astype(np.float64)
         if weighted:
