@@ -48,7 +48,7 @@ def exact_minimiser(graph, values, p, lengths, start):
                 pivot = system[row] / system[row, row]
                 system -= np.outer(system[:, row], pivot)
                 system[row] = pivot
-            step = np.zeros_like(u)
+            step = 0 * u
             step[free] = system[:, -1]
             if abs(step).max() < Decimal("1e-9") / p:
                 return np.where(np.isnan(start), np.nan, u.astype(float))

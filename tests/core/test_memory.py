@@ -67,6 +67,35 @@ def test_every_method_refuses_before_it_starts(system, method):
         nc.predict(path(100_000), dict(enumerate(range(100_000))), method)
 
 
+@pytest.mark.parametrize("method", ["auto", "harmonic", "pounce", "perceptron:trees=3,tree=mst", "ising:beta=1"])
+def test_a_learner_refuses_too_many_classes_and_goes_on(system, method):
+    model = nc.learner(path(100_000), method)
+    with pytest.raises(nc.WorkLimitError, match="100,000 new classes"):
+        model.learn_many(dict(enumerate(range(100_000))))
+    model.learn_many({0: "a", 2: "b"})
+    assert (model.classes, model.predict(3)) == (["a", "b"], "b")
+    with pytest.raises(nc.WorkLimitError, match="100,000 new classes"):
+        nc.learner(path(100_000), method, classes=range(100_000))
+
+
+@pytest.mark.parametrize(
+    ("work", "cause"),
+    [
+        (lambda graph: nc.learner(graph, "wta"), "Keeping 17 trees of 100 nodes"),
+        (lambda graph: nc.interpolate(graph, {0: 1, 9: 2}), "Interpolating on 99 edges"),
+        (lambda graph: nc.rank(graph, [0, 1]), "A table of 100 rows"),
+        (lambda graph: nc.Graph.from_scipy(graph.to_scipy()), "Copying a matrix of 198 entries"),
+        (lambda _: nc.Graph.from_features(np.eye(20)), "Joining 20 points to 10 neighbours"),
+    ],
+)
+def test_other_work_is_refused_too(monkeypatch, work, cause):
+    graph = path(100)
+    monkeypatch.setattr(memory, "UNCHECKED", 0)
+    monkeypatch.setenv("NODECAST_MEMORY_GB", "0.001")
+    with pytest.raises(nc.WorkLimitError, match=cause):
+        work(graph)
+
+
 @pytest.mark.parametrize(("name", "work"), [("edges.csv", "Reading"), ("edges.parquet", "Reading"), ("-", "Parsing")])
 def test_a_file_too_large_is_refused(tmp_path, monkeypatch, name, work):
     monkeypatch.chdir(tmp_path)

@@ -92,7 +92,7 @@ def test_online_orders():
 def test_breadth_first_goes_outwards_in_each_component(seed):
     graph = awkward(seed, 30)
     task = truth_task(graph, nc.Labels.of(some_labels(graph, seed)))
-    order = task.nodes[settings.breadth_first(task, np.arange(len(task.nodes)))]
+    order = task.nodes[settings.by_hops(task, np.arange(len(task.nodes)))]
     hops = shortest_path(graph.to_scipy(), unweighted=True)
     while len(order):
         away = hops[order[0], order]

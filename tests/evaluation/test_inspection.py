@@ -8,6 +8,7 @@ import nodecast as nc
 from nodecast import generators
 from nodecast.evaluation import inspection, verdict
 from nodecast.evaluation.inspection import inspect
+from nodecast.learning.intervals import wilson
 from tests.graphs import parse
 
 
@@ -62,7 +63,7 @@ def test_labels_that_ignore_the_graph_are_not_called_predictable():
 
 
 def test_the_intervals():
-    assert verdict.interval(7, 20) == pytest.approx(tuple(binomtest(7, 20).proportion_ci(method="wilson")))
+    assert wilson(7, 20) == pytest.approx(tuple(binomtest(7, 20).proportion_ci(method="wilson")))
     rng = np.random.default_rng(0)
     gains = np.array([verdict.judge(rng.random(60) < 0.7, rng.random(60) < 0.5)["gain_interval"] for _ in range(1000)])
     assert np.mean((gains[:, 0] < 0.2) & (gains[:, 1] > 0.2)) == pytest.approx(0.95, abs=0.025)

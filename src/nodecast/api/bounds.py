@@ -13,8 +13,9 @@ from nodecast.core.numbers import real_number
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.coerce import as_graph
 from nodecast.graph.labels import Labels
+from nodecast.graph.subgraphs import Components
 from nodecast.laplacian.covering import fewest_sets, greedy_cover
-from nodecast.laplacian.pairwise import components, resistances
+from nodecast.laplacian.pairwise import resistances
 from nodecast.learning.method import Method
 from nodecast.methods import DEFAULT, resolve
 
@@ -71,5 +72,7 @@ def _isolated(graph: Adjacency) -> Array:
 
 def _resistances(graph: Adjacency, p: float) -> Iterator[tuple[Ints, Floats]]:
     """For each component that has an edge."""
-    for nodes, part in components(graph, np.flatnonzero(np.bincount(graph.component) > 1)):
+    components = Components(graph)
+    for number in np.flatnonzero(np.bincount(graph.component) > 1).tolist():
+        nodes, part = components[number]
         yield nodes, resistances(part, p) / part.weight_range[1]

@@ -7,11 +7,14 @@ import numpy as np
 
 from nodecast.core.arrays import Floats
 from nodecast.core.errors import InputError
+from nodecast.core.memory import check_memory
 from nodecast.graph.coerce import as_graph
 from nodecast.graph.columns import to_list
 from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
 from nodecast.laplacian.interpolation import exponent, minimiser
+
+_BYTES, _NEWTON_BYTES = 25, 200  # at least, for each node and edge
 
 
 def interpolate(graph: Any, values: Any, p: float = 2, lengths: bool = False) -> Floats:
@@ -28,6 +31,8 @@ def interpolate(graph: Any, values: Any, p: float = 2, lengths: bool = False) ->
             f"Node {node!r} has the value {values[node]!r}, which is not a finite number. For classes, use predict."
         )
     positions = match(graph, values.nodes)
+    needed = (_BYTES if p in (1, 2, math.inf) else _NEWTON_BYTES) * (graph.n_nodes + graph.n_edges)
+    check_memory(needed, f"Interpolating on {graph.n_edges:,} edges at p={p:g}", "p=2 and p=inf need least.")
     return minimiser(graph.adjacency, positions[positions >= 0], numbers[positions >= 0], p, lengths)
 
 

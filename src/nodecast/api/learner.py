@@ -11,6 +11,7 @@ from nodecast.api.classes import Classes
 from nodecast.api.result import STATUSES, Result, no_evidence
 from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.core.errors import InputError, whole_number
+from nodecast.core.memory import check_memory
 from nodecast.core.progress import listening, progress
 from nodecast.graph.coerce import as_graph
 from nodecast.graph.columns import as_column, is_missing, key, to_list, to_numpy
@@ -45,6 +46,7 @@ class Learner(Replayable):
         self._classes = Classes(self._revealed, classes)
         self._lacking: dict[Any, tuple[Any, int]] = {}  # labelled nodes that the graph lacks: key -> (node, code)
         self._online = self._start()
+        self._check_room(self._revealed.n_codes)
 
     @property
     def classes(self) -> list[Any]:
@@ -181,7 +183,13 @@ class Learner(Replayable):
     def _survey(self) -> Survey:
         return Survey(self.graph.adjacency, self.seed)
 
+    def _check_room(self, new_classes: int) -> None:
+        n = self.graph.n_nodes
+        work = f"A learner of {self.method}, on {n:,} nodes with {new_classes:,} new classes,"
+        check_memory(n * new_classes * self._online.cell_bytes, work, "The methods wta and vote need less.")
+
     def _codes(self, labels: Labels) -> Ints:
+        self._check_room(len(labels.classes) - self._revealed.n_codes)
         return np.array([self._classes.code(name) for name in to_list(labels.classes.column)], np.int32)[labels.codes]
 
     def _learn(self, position: int, code: int) -> None:

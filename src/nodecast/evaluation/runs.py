@@ -11,7 +11,7 @@ from nodecast.api.learner import Learner
 from nodecast.api.trials import replay
 from nodecast.core.arrays import Array, Floats
 from nodecast.evaluation import scores
-from nodecast.evaluation.settings import breadth_first
+from nodecast.evaluation.settings import by_hops
 from nodecast.evaluation.truth import Held
 from nodecast.graph.graph import Graph, node_index
 from nodecast.graph.labels import Labels
@@ -49,7 +49,7 @@ def in_batch(method: Method, truth: Task, given: Array, tested: Array, seed: int
 
 def online(method: Method, truth: Task, rows: Array, order: str, seed: int) -> Outcome:
     """Reveal these shuffled rows of the truth. The time includes building the learner, and an adversary's questions."""
-    rows = breadth_first(truth, rows) if order == "breadth-first" else rows
+    rows = by_hops(truth, rows) if order == "breadth-first" else rows
     graph = Graph(truth.graph, node_index(None, truth.graph.n_nodes))
     labels = Labels.from_columns(truth.nodes[rows], truth.codes[rows])
     start = perf_counter()

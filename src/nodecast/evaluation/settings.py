@@ -13,7 +13,7 @@ from nodecast.core.errors import InputError, whole_number
 from nodecast.graph.columns import to_list
 from nodecast.graph.index import Index
 from nodecast.graph.labels import Labels
-from nodecast.graph.paths import shortest_paths
+from nodecast.graph.layers import breadth_first
 from nodecast.learning.task import Task
 
 SHARES = (0.01, 0.1, 0.5, 0.8)
@@ -57,11 +57,11 @@ def order_name(order: Any) -> str:
     return name
 
 
-def breadth_first(truth: Task, rows: Array) -> Array:
+def by_hops(truth: Task, rows: Array) -> Array:
     """These rows of the truth by component, and by hops from the first of them in each."""
     graph, nodes = truth.graph, truth.nodes[rows]
     _, first, part = np.unique(graph.component[nodes], return_index=True, return_inverse=True)
-    hops = shortest_paths(graph.reweighted(np.ones_like(graph.weights)), nodes[first], nodes[first]).distance
+    hops = breadth_first(graph, nodes[first]).hops
     return rows[np.lexsort((hops[nodes], first[part]))]
 
 

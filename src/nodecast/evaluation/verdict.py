@@ -9,6 +9,7 @@ from nodecast.core.arrays import Bools
 from nodecast.core.progress import listening, progress
 from nodecast.core.streams import stream
 from nodecast.evaluation.truth import Held
+from nodecast.learning.intervals import Z, wilson
 from nodecast.learning.task import Task
 from nodecast.methods import DEFAULT, resolve
 
@@ -17,7 +18,6 @@ LARGE = 1_000_000  # edges, and ten for each node, beyond which there are fewer 
 ENOUGH = 2000  # held-out labels, after which no further fold is run
 FEWEST = 10
 
-_Z = 1.959964  # for 95%
 _SLIGHT, _MUCH = 0.15, 0.3  # shares of the errors of guessing
 
 
@@ -45,7 +45,7 @@ def judge(right: Bools, guessed: Bools) -> dict[str, Any]:
     if count < FEWEST:
         sentence = f"Too few labels to tell: {count} can be checked against others in their components, not {FEWEST}."
         return {"verdict": "unclear", "sentence": sentence}
-    (low, high), (least, most) = interval(int(right.sum()), count), _gain(right, guessed)
+    (low, high), (least, most) = wilson(int(right.sum()), count), _gain(right, guessed)
     room = 1 - guessed.mean()
     if least > 0:
         verdict, opening = ("yes", "Yes, this graph can predict these labels")
@@ -66,14 +66,8 @@ def judge(right: Bools, guessed: Bools) -> dict[str, Any]:
     }
 
 
-def interval(successes: int, count: int) -> tuple[float, float]:
-    """Wilson's, for a share."""
-    centre, half = successes + _Z**2 / 2, _Z * math.sqrt(successes * (count - successes) / count + _Z**2 / 4)
-    return max((centre - half) / (count + _Z**2), 0.0), min((centre + half) / (count + _Z**2), 1.0)
-
-
 def _gain(right: Bools, guessed: Bools) -> tuple[float, float]:
     """Agresti and Min's interval for the difference of two shares of the same cases."""
     won, lost, count = (right & ~guessed).sum() + 0.5, (guessed & ~right).sum() + 0.5, len(right) + 2
-    half = _Z * math.sqrt(won + lost - (won - lost) ** 2 / count)
+    half = Z * math.sqrt(won + lost - (won - lost) ** 2 / count)
     return float((won - lost - half) / count), float((won - lost + half) / count)

@@ -93,6 +93,10 @@ class Adjacency:
     def n_components(self) -> int:
         return int(self.component.max(initial=-1)) + 1
 
+    @property
+    def is_forest(self) -> bool:
+        return self.n_edges == self.n_nodes - self.n_components
+
     def rows(self) -> Ints:
         """The row of each stored entry."""
         return np.repeat(np.arange(self.n_nodes, dtype=np.int32), np.diff(self.indptr))

@@ -7,6 +7,8 @@ import numpy as np
 from nodecast.core.arrays import Bools, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
 from nodecast.graph.adjacency import Adjacency
+from nodecast.graph.layers import breadth_first
+from nodecast.graph.subgraphs import induced
 
 
 class Clamped(NamedTuple):
@@ -53,26 +55,6 @@ def pulls(graph: Adjacency, code: Ints, n_classes: int, nodes: Ints) -> Floats:
     return pull
 
 
-def induced(graph: Adjacency, keep: Bools) -> Adjacency:
-    """The graph on the nodes that are kept, renumbered in order."""
-    if keep.all():
-        return graph
-    nodes = np.flatnonzero(keep)
-    number = np.full(graph.n_nodes, -1, np.int32)
-    number[nodes] = np.arange(len(nodes))
-    most = int((graph.indptr[nodes + 1] - graph.indptr[nodes]).sum())
-    indptr, indices, weights = np.zeros(len(nodes) + 1, np.int64), np.empty(most, np.int32), np.empty(most)
-    _induce(*graph.arrays, number, indptr, indices, weights)
-    return Adjacency(indptr, indices[: indptr[-1]], weights[: indptr[-1]])
-
-
-def breadth_first(graph: Adjacency, sources: Ints) -> tuple[Ints, Ints]:
-    """The nodes in the order in which a search from `sources` meets them, and each node's hops from them, or -1."""
-    order, hops = np.empty(graph.n_nodes, np.int32), np.full(graph.n_nodes, -1, np.int32)
-    order[: len(sources)], hops[sources] = sources, 0
-    return order[: _search(graph.indptr, graph.indices, len(sources), order, hops)], hops
-
-
 def outwards(model: Clamped) -> tuple[Ints, Ints]:
     """`breadth_first` from the labels' neighbours."""
     return breadth_first(model.graph, np.flatnonzero(model.pull.any(axis=1)).astype(np.int32))
@@ -84,30 +66,3 @@ def _pull(indptr: Offsets, indices: Ints, weights: Floats, code: Ints, nodes: In
         for entry in range(indptr[nodes[row]], indptr[nodes[row] + 1]):
             if code[indices[entry]] >= 0:
                 pull[row, code[indices[entry]]] += weights[entry]
-
-
-@kernel(allocates=False)
-def _induce(
-    indptr: Offsets, indices: Ints, weights: Floats, number: Ints, starts: Offsets, kept: Ints, kept_weights: Floats
-) -> None:
-    count = 0
-    for node in range(len(number)):
-        if number[node] >= 0:
-            for entry in range(indptr[node], indptr[node + 1]):
-                if number[indices[entry]] >= 0:
-                    kept[count], kept_weights[count] = number[indices[entry]], weights[entry]
-                    count += 1
-            starts[number[node] + 1] = count
-
-
-@kernel(allocates=False)
-def _search(indptr: Offsets, indices: Ints, reached: int, order: Ints, hops: Ints) -> int:
-    done = 0
-    while done < reached:
-        node = order[done]
-        done += 1
-        for entry in range(indptr[node], indptr[node + 1]):
-            if hops[indices[entry]] < 0:
-                hops[indices[entry]], order[reached] = hops[node] + 1, indices[entry]
-                reached += 1
-    return reached

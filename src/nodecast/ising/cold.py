@@ -11,7 +11,8 @@ from nodecast.core.kernel import kernel
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import from_edges
 from nodecast.graph.grouping import group
-from nodecast.ising.clamp import Clamped, induced
+from nodecast.graph.subgraphs import induced
+from nodecast.ising.clamp import Clamped
 from nodecast.ising.decimals import MOST_WORK, STRONGEST, decimal_marginals
 from nodecast.ising.planning import schedule, too_wide
 from nodecast.ising.tables import Tables

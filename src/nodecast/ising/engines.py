@@ -6,8 +6,11 @@ import numpy as np
 
 from nodecast.core.arrays import Bools, Floats
 from nodecast.core.errors import InputError, WorkLimitError
+from nodecast.core.memory import check_memory
 from nodecast.graph.adjacency import Adjacency
-from nodecast.ising.clamp import Clamped, breadth_first, induced
+from nodecast.graph.layers import breadth_first
+from nodecast.graph.subgraphs import induced
+from nodecast.ising.clamp import Clamped
 from nodecast.ising.decimals import STRONGEST
 from nodecast.ising.faint import sharpen, unstiffen
 from nodecast.ising.fields import add_all, as_fields, unscaled
@@ -69,6 +72,7 @@ def propagation(graph: Adjacency, fields: Floats) -> Propagation:
             f"Belief propagation keeps a number for each of {graph.n_edges:,} edges and {fields.shape[1]:,} classes, "
             f"and the limit is {_MOST_MESSAGES:,}. Use engine=sample with a given beta, or another method."
         )
+    check_memory(graph.n_edges * (24 + 8 * fields.shape[1]), "Belief propagation", "Use another method.")
     order, hops = breadth_first(graph, np.flatnonzero(fields.any(axis=1)).astype(np.int32))
     unmet = np.flatnonzero(hops < 0).astype(np.int32)  # whose fields underflowed
     return Propagation(graph, np.concatenate([order, unmet]), fields.shape[1])

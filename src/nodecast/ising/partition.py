@@ -6,7 +6,8 @@ import numpy as np
 
 from nodecast.core.arrays import Ints
 from nodecast.graph.adjacency import Adjacency
-from nodecast.ising.clamp import clamp, induced
+from nodecast.graph.subgraphs import induced
+from nodecast.ising.clamp import clamp
 from nodecast.ising.planning import schedule, too_wide
 from nodecast.ising.tables import Tables
 

@@ -7,7 +7,8 @@ import numpy as np
 from nodecast.core.arrays import Bools, Floats, Ints, Offsets
 from nodecast.core.errors import WorkLimitError
 from nodecast.graph.adjacency import Adjacency
-from nodecast.ising.clamp import breadth_first, induced
+from nodecast.graph.layers import breadth_first
+from nodecast.graph.subgraphs import induced
 from nodecast.ising.ordering import FEWEST_NEIGHBOURS, FEWEST_NEW_EDGES, GIVEN, WIDEST, Plan, eliminate
 
 MOST_ENTRIES = 2**28  # in all tables together: a few seconds, and up to 2 GB

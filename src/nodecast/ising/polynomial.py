@@ -13,7 +13,7 @@ import numpy as np
 from nodecast.core.errors import WorkLimitError
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import from_edges
-from nodecast.ising.clamp import induced
+from nodecast.graph.subgraphs import induced
 from nodecast.ising.planning import sweep
 from nodecast.trees.skeleton import pieces
 

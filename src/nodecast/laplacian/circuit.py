@@ -8,10 +8,11 @@ from nodecast.core.arrays import Floats, Ints
 from nodecast.core.errors import InputError, SolverError
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.paths import shortest_paths
+from nodecast.graph.subgraphs import induced
 from nodecast.laplacian.flow import max_flow
 from nodecast.laplacian.interpolation import minimiser
 from nodecast.laplacian.power import power_minimiser
-from nodecast.laplacian.reduction import induced, reduce
+from nodecast.laplacian.reduction import reduce
 
 _LEAST_ENERGY = 1e-300
 _BALANCE = 1e-6  # the most of the unit flow that a node may gain or lose
@@ -27,7 +28,7 @@ class Circuit:
             self._paths = shortest_paths(graph.reweighted(np.ones_like(graph.weights)), self._ends[:1], self._ends[:1])
             self.resistance = float(self._paths.distance[t])
             return
-        part = graph if self._inside.all() else induced(graph.edges(), self._inside)
+        part = induced(graph, self._inside)
         self._rounds, core, ends = reduce(part, (np.cumsum(self._inside, dtype=np.int32) - 1)[self._ends], p)
         self._u, self._flow, self._energy = _solve(core, ends, p)
         if self._energy < _LEAST_ENERGY:

@@ -39,7 +39,9 @@ class Inverse:
         degree = len(system.indices) / max(n, 1)
         self._dtype = np.float32 if n > CACHED and lightest > 1e-12 else np.float64
         self._steps = int(np.clip(30 * degree, 100, 500)) if n > CACHED else 150  # about what a factor would cost
-        self.factor = approximate_factor(system) if factored or n <= CORE or degree < 3 or lightest < 1e-100 else None
+        # A factor is cheap for chains, and for meshes too, on which the diagonal is slow unless much is held fixed.
+        thin = degree < 3 or (degree < 4.5 and system.ground.sum() < 0.02 * system.diagonal.sum())
+        self.factor = approximate_factor(system) if factored or n <= CORE or thin or lightest < 1e-100 else None
 
     def updates(self, right: Floats, x: Floats, tolerance: float) -> Iterator[Update]:
         """Ever better answers within `tolerance`, ending with an exact one. `x` is a guess, and changes in place."""

@@ -4,9 +4,10 @@ import numpy as np
 
 from nodecast.core.arrays import Floats, Ints
 from nodecast.graph.adjacency import Adjacency
+from nodecast.graph.assembly import from_edges
 from nodecast.graph.paths import shortest_paths
+from nodecast.graph.subgraphs import induced
 from nodecast.laplacian.interpolation import minimiser
-from nodecast.laplacian.reduction import induced
 
 
 class Region:
@@ -16,11 +17,11 @@ class Region:
         edges, free = graph.edges(), np.ones(graph.n_nodes, bool)
         free[nodes] = False
         part = np.full(graph.n_nodes, -1)
-        part[free] = induced(edges, free).component
+        part[free] = induced(graph, free).component
         inside = part == part[node]
         edges = edges.take(inside[edges.source] | inside[edges.target])
         inside[edges.source] = inside[edges.target] = True
-        self._graph, self._around = induced(edges, inside), inside[nodes]
+        self._graph, self._around = induced(from_edges(graph.n_nodes, edges), inside), inside[nodes]
         self._fixed = (np.cumsum(inside, dtype=np.int32) - 1)[np.append(nodes[self._around], node)]
 
     def margin(self, signs: Floats, p: float, lengths: bool) -> float:

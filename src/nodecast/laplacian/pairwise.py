@@ -1,16 +1,14 @@
 """The p-resistances between all pairs of nodes of a connected graph, in the unit of its heaviest edge."""
 
-from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 
-from nodecast.core.arrays import Array, Floats, Ints
+from nodecast.core.arrays import Floats
 from nodecast.core.errors import WorkLimitError
 from nodecast.core.haste import give_up_if
 from nodecast.core.progress import listening, progress
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.grouping import group
 from nodecast.laplacian.elimination import exact_factor
 from nodecast.laplacian.system import System
 from nodecast.trees.expansion import heavy_paths
@@ -21,18 +19,6 @@ MOST_SOLVED = 64  # where each pair takes a solve of its own
 
 _QUICK_NODES, _QUICK_SOLVED = 500, 12
 _LEAST_WEIGHT = 1e-280
-
-
-def components(graph: Adjacency, wanted: Array) -> Iterator[tuple[Ints, Adjacency]]:
-    """The nodes of each of these components, and its graph on their places in that list."""
-    starts, members = group(graph.component, graph.n_components)
-    place = np.empty(graph.n_nodes, np.int32)
-    place[members] = np.arange(graph.n_nodes) - starts[graph.component[members]]
-    matrix = graph.to_scipy()
-    for part in wanted:
-        nodes = members[starts[part] : starts[part + 1]]
-        rows = matrix[nodes]
-        yield nodes, Adjacency(rows.indptr.astype(np.int64), place[rows.indices], rows.data)
 
 
 def resistances(graph: Adjacency, p: float = 2) -> Floats:

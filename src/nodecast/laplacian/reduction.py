@@ -7,6 +7,7 @@ import numpy as np
 from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import from_edges
+from nodecast.graph.subgraphs import induced
 
 _WORTHWHILE = 0.02  # the share of the nodes that a round must remove
 _LIGHTEST = 1e-250  # a series that would weigh less is left to the solver, which rescales
@@ -69,14 +70,7 @@ def _round(graph: Adjacency, ends: Ints, p: float) -> Round | None:
     kept[removed] = False
     old = graph.edges()
     edges = Edges(np.append(old.source, left), np.append(old.target, right), np.append(old.weight, weight))
-    return Round(graph, kept, removed, left, right, weight, share[chosen], induced(edges, kept))
-
-
-def induced(edges: Edges, kept: Bools) -> Adjacency:
-    """The graph of the `kept` nodes, numbered in order. Parallel edges add up, and loops go."""
-    source, target, weight = edges.take(kept[edges.source] & kept[edges.target])
-    number = np.cumsum(kept, dtype=np.int32) - 1
-    return from_edges(int(kept.sum()), Edges(number[source], number[target], weight))
+    return Round(graph, kept, removed, left, right, weight, share[chosen], induced(from_edges(len(kept), edges), kept))
 
 
 def _in_series(first: Floats, second: Floats, p: float) -> tuple[Floats, Floats]:

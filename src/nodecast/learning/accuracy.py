@@ -21,8 +21,7 @@ def first_tolerance(n_nodes: int) -> float:
 
 def settle(task: Task, estimates: Iterable[Estimate]) -> Estimate:
     """The first estimate that leaves few labels in doubt, judged on a sample, or that is as good as a small graph's."""
-    contested = (task.present > 0).sum(axis=1) > 1
-    nodes = np.flatnonzero(contested[task.graph.component] & (task.code < 0))
+    nodes = np.flatnonzero(task.contested[task.graph.component] & (task.code < 0))
     if len(nodes) > _SAMPLE:
         nodes = np.sort(np.random.default_rng(0).choice(nodes, _SAMPLE))
     for scores, error in estimates:

@@ -10,11 +10,13 @@ import numpy as np
 from nodecast.core.arrays import Array, Ints
 from nodecast.core.errors import WorkLimitError, whole_number
 from nodecast.core.kernel import kernel
+from nodecast.core.memory import check_memory
 from nodecast.core.progress import progress
 from nodecast.core.streams import stream
 from nodecast.core.threads import threaded
 from nodecast.graph.adjacency import Adjacency
 from nodecast.learning.method import Method
+from nodecast.learning.revealed import Revealed
 from nodecast.learning.task import Fit, Task
 from nodecast.trees.forest import Forest
 from nodecast.trees.spanning import Kind, forest_sampler
@@ -61,6 +63,14 @@ class Committee:
         except WorkLimitError:
             note = f"Exact {self.kind} trees take too long on this graph, so inexact kruskal trees were used."
             return gather(members("kruskal")), {"trees": self.size, "tree": "kruskal", "exact": False, "notes": [note]}
+
+    def seat(
+        self, revealed: Revealed, prepare: Callable[[Forest], Member], node_bytes: int
+    ) -> tuple[list[Member], dict[str, Any]]:
+        """`convene` for a learner, which keeps every member."""
+        n = revealed.graph.n_nodes
+        check_memory(n * self.size * node_bytes, f"Keeping {self.size:,} trees of {n:,} nodes", "Use fewer trees.")
+        return self.convene(revealed.graph, revealed.seed, prepare, list)
 
     def bound(self, truth: Task, member_bound: Callable[[Forest], float]) -> float:
         """The committee's mistakes, from each member's with its ties counted as mistakes.

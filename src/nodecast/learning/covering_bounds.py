@@ -9,8 +9,9 @@ from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError, WorkLimitError
 from nodecast.core.haste import give_up_if
 from nodecast.graph.adjacency import Adjacency
+from nodecast.graph.subgraphs import Components
 from nodecast.laplacian.covering import covers
-from nodecast.laplacian.pairwise import components, resistance_ceilings
+from nodecast.laplacian.pairwise import resistance_ceilings
 from nodecast.learning.method import Method
 from nodecast.learning.task import Task
 
@@ -22,9 +23,10 @@ def over_components(graph: Adjacency, truth: Task, bound: Callable[[Adjacency, I
 
     `graph` has the truth's components, and may have further nodes after the truth's. `codes` count from 0 in each.
     """
-    mixed = np.flatnonzero(np.count_nonzero(truth.present, axis=1) > 1)
+    mixed = np.flatnonzero(truth.contested)
     give_up_if(len(mixed) > _QUICK_COMPONENTS)
-    parts = ((part, truth.code[nodes[nodes < len(truth.code)]]) for nodes, part in components(graph, mixed))
+    components = map(Components(graph).__getitem__, mixed.tolist())
+    parts = ((part, truth.code[nodes[nodes < len(truth.code)]]) for nodes, part in components)
     bounds = (bound(part, np.unique(codes, return_inverse=True)[1].astype(np.int32)) for part, codes in parts)
     return truth.graph.n_components - len(mixed) + math.fsum(bounds)
 

@@ -64,6 +64,7 @@ class Online(ABC):
     """
 
     tie = TIE
+    cell_bytes = 0  # that it keeps for each node and class
 
     def __init__(self, method: Method, revealed: Revealed) -> None:
         self.method = method

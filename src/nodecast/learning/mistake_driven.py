@@ -40,6 +40,8 @@ class MistakeDriven(Online):
     A spare column sees only negative labels, which is just what its class would have seen before it arrived.
     """
 
+    cell_bytes = 12
+
     def __init__(self, method: Method, revealed: Revealed, makers: list[Callable[[int], Machines]]) -> None:
         super().__init__(method, revealed)
         self._makers = makers

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nodecast.core.arrays import Array, Floats, Ints
+from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.graph.adjacency import Adjacency
 
 TIE = 1e-9
@@ -40,6 +40,11 @@ class Task:
         cells = self.graph.component[self.nodes] * np.int64(self.n_classes) + self.codes
         np.add.at(present.reshape(-1), cells, np.int32(1))
         return present
+
+    @cached_property
+    def contested(self) -> Bools:
+        """Whether each component holds labels of several classes. In the others there is nothing to decide."""
+        return np.count_nonzero(self.present, axis=1) > 1
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,15 +1,14 @@
 """The harmonic solution, or label propagation (Zhu, Ghahramani and Lafferty 2003)."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from nodecast.core.arrays import Floats, Ints
+from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.graph.product import laplacian_product
 from nodecast.laplacian.iteration import largest
 from nodecast.laplacian.pushing import enqueue, is_certain, read, relax
-from nodecast.laplacian.solver import TOLERANCE, Estimate, Solver
+from nodecast.laplacian.solver import TOLERANCE, Solver
 from nodecast.learning.accuracy import first_tolerance, settle
 from nodecast.learning.footprint import Footprint
 from nodecast.learning.method import Method, Online
@@ -29,16 +28,19 @@ class Harmonic(Method):
     footprint = Footprint(node=100, cell=48, edge=20)
 
     def fit(self, task: Task) -> Fit:
-        solver = Solver(task.graph, task.nodes)
-        scores, error = settle(task, _estimates(task, solver, first_tolerance(task.graph.n_nodes)))
+        component = task.graph.component
+        known = np.flatnonzero((task.code >= 0) | ~task.contested[component])
+        values = np.where(task.code[known, None] < 0, task.present[component[known]] > 0, _one_hot(task, known))
+        estimates = Solver(task.graph, known).estimates(first_tolerance(task.graph.n_nodes), values=values)
+        scores, error = settle(task, estimates)
         return Fit(scores, info={"error": float(error)})
 
     def online(self, revealed: Revealed) -> Online:
         return _Updated(self, revealed)
 
 
-def _estimates(task: Task, solver: Solver, tolerance: float, start: Floats | None = None) -> Iterator[Estimate]:
-    return solver.estimates(tolerance, values=task.codes[:, None] == np.arange(task.n_classes), start=start)
+def _one_hot(task: Task, nodes: Array) -> Bools:
+    return task.code[nodes, None] == np.arange(task.n_classes)
 
 
 class _Updated(Online):
@@ -46,6 +48,8 @@ class _Updated(Online):
 
     Where that would cost more than a solve, as with the first few labels, it solves from the solution that it has.
     """
+
+    cell_bytes = 16 + Harmonic.footprint.cell
 
     def __init__(self, method: Method, revealed: Revealed) -> None:
         super().__init__(method, revealed)
@@ -114,7 +118,7 @@ class _Updated(Online):
         """Solve until this node is certain. If asked again before a change, go all the way."""
         graph, task, classes = self.revealed.graph, self.revealed.task(), self.revealed.classes
         solver, first = Solver(graph, task.nodes), _ROUGH if self._error == 1 else tolerance
-        for x, error in _estimates(task, solver, first, self._values[:, classes]):
+        for x, error in solver.estimates(first, values=_one_hot(task, task.nodes), start=self._values[:, classes]):
             if is_certain(x[node], error, tolerance, lead):
                 break
         self._values[:] = 0

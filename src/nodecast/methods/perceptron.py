@@ -1,5 +1,6 @@
 """The graph Perceptron (Herbster and Pontil 2006), and its form on spanning trees (with Rojas-Galeano 2008)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,17 +11,17 @@ from nodecast.core.errors import InputError
 from nodecast.core.haste import QUICK_NODES, give_up_if
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.assembly import from_edges
+from nodecast.laplacian.local import LocalSolver
 from nodecast.laplacian.pairwise import kernel_diagonal
-from nodecast.laplacian.solver import Solver
 from nodecast.learning.committee import Committee
 from nodecast.learning.covering_bounds import class_cuts, machines, over_components
 from nodecast.learning.decision import best_classes, choose
 from nodecast.learning.method import Method, Online
-from nodecast.learning.mistake_driven import MistakeDriven, trained
+from nodecast.learning.mistake_driven import Machines, MistakeDriven, trained
 from nodecast.learning.revealed import Revealed
 from nodecast.learning.task import TIE, Fit, Task
 from nodecast.trees.expansion import HeavyPaths, TreeExpansion, heavy_paths
-from nodecast.trees.forest import Forest
+from nodecast.trees.forest import Forest, root_edges
 from nodecast.trees.spanning import Kind
 
 _ROUNDING = 1e-9  # of a margin, whose terms are at least about 1
@@ -46,7 +47,7 @@ class Perceptron(Method):
         return Committee(self.tree, 1 if self.trees is None else self.trees) if self.tree else None
 
     def fit(self, task: Task) -> Fit:
-        def margins(untrained: _OnGraph | _OnTree) -> Floats:
+        def margins(untrained: Machines) -> Floats:
             return trained(untrained, task.n_classes, task.nodes, task.codes).margins(0, task.graph.n_nodes)
 
         def ballots(forest: Forest) -> Ints:
@@ -54,12 +55,12 @@ class Perceptron(Method):
 
         if self.committee:
             return self.committee.fit(task, ballots)
-        return Fit(margins(_OnGraph(Solver(task.graph), task.n_classes)))
+        return Fit(margins(_on_whole(task.graph)(task.n_classes)))
 
     def online(self, revealed: Revealed) -> Online:
         if self.committee:
             return _Voting(self, revealed, self.committee)
-        return MistakeDriven(self, revealed, [partial(_OnGraph, Solver(revealed.graph))])
+        return MistakeDriven(self, revealed, [_on_whole(revealed.graph)])
 
     def bound(self, truth: Task) -> float:
         """Novikoff's bound for each machine. A class's first node can be a mistake though its machine is right."""
@@ -80,6 +81,13 @@ class Perceptron(Method):
         return self.committee.bound(truth, on_forest)
 
 
+def _on_whole(graph: Adjacency) -> Callable[[int], Machines]:
+    """What makes that many machines. A forest is its own spanning forest, and needs no solves."""
+    if graph.is_forest:
+        return partial(_OnTree, _paths(graph, root_edges(graph.n_nodes, graph.edges())))
+    return partial(_OnGraph, LocalSolver(graph))
+
+
 def _paths(graph: Adjacency, forest: Forest) -> HeavyPaths:
     return heavy_paths(forest, graph.component, graph.weight_range[1])
 
@@ -89,9 +97,9 @@ def _snapped(margins: Floats) -> Floats:
 
 
 class _OnGraph:
-    """A mistake costs one Laplacian solve, which all classes share."""
+    """A mistake costs one Laplacian solve in its component, which all classes share."""
 
-    def __init__(self, solver: Solver, columns: int) -> None:
+    def __init__(self, solver: LocalSolver, columns: int) -> None:
         self._solver = solver
         self._values = np.zeros((solver.graph.n_nodes, columns))
 
@@ -101,11 +109,8 @@ class _OnGraph:
     def train(self, node: int, signs: Floats) -> None:
         wrong = np.flatnonzero(signs * self._values[node] <= _ROUNDING)
         if len(wrong):
-            graph = self._solver.graph
-            source = np.zeros(graph.n_nodes)
-            source[node] = graph.weight_range[1]
-            column = self._solver.solve(source) + (graph.component == graph.component[node])
-            self._values[:, wrong] += np.outer(column, signs[wrong])
+            nodes, column = self._solver.potentials(node, np.array([-1]))
+            self._values[nodes[:, None], wrong] += (column + 1) * signs[wrong]
 
 
 class _OnTree:
@@ -123,9 +128,9 @@ class _OnTree:
 
 class _Voting(MistakeDriven):
     def __init__(self, method: Perceptron, revealed: Revealed, committee: Committee) -> None:
-        trees, info = committee.convene(revealed.graph, revealed.seed, partial(_paths, revealed.graph), list)
+        trees, info = committee.seat(revealed, partial(_paths, revealed.graph), node_bytes=32)
         super().__init__(method, revealed, [partial(_OnTree, paths) for paths in trees])
-        self.info = info
+        self.info, self.cell_bytes = info, 16 * len(trees)
 
     def scores(self, node: int) -> Floats:
         revealed = self.revealed

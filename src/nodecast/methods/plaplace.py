@@ -69,8 +69,7 @@ class PLaplace(Method):
         return (1 + margins) / 2 if margins[task.present[task.graph.component[node]] > 0].any() else 0 * margins
 
     def _fit_by_node(self, task: Task) -> Fit:
-        contested = np.count_nonzero(task.present, axis=1)[task.graph.component] > 1
-        nodes = np.flatnonzero(contested & (task.code < 0)).tolist()
+        nodes = np.flatnonzero(task.contested[task.graph.component] & (task.code < 0)).tolist()
         work = len(nodes) * task.graph.n_edges * (len(np.unique(task.codes)) - 1)
         if work > MOST_FORWARD_WORK:
             raise WorkLimitError(

@@ -28,7 +28,8 @@ class Poisson(Method):
         sources = np.zeros((graph.n_nodes, task.n_classes))
         balanced = np.eye(task.n_classes)[task.codes] - counts / counts.sum(axis=1, keepdims=True)
         sources[task.nodes] = balanced * graph.weight_range[1]
-        estimates = Solver(graph).estimates(first_tolerance(graph.n_nodes), sources=sources)
+        solver = Solver(graph, np.flatnonzero(~task.contested[graph.component]))  # no source is there
+        estimates = solver.estimates(first_tolerance(graph.n_nodes), sources=sources)
         potentials, _ = settle(task, ((centre(x, graph.component, graph.degree), error) for x, error in estimates))
         return Fit(_softmax(potentials, graph.component))
 

@@ -9,6 +9,7 @@ from nodecast.core.arrays import Floats, Ints
 from nodecast.core.streams import stream
 from nodecast.graph.adjacency import Adjacency
 from nodecast.laplacian.covering import covers
+from nodecast.laplacian.local import LocalSolver
 from nodecast.laplacian.pairwise import resistances
 from nodecast.laplacian.solver import Solver
 from nodecast.learning.covering_bounds import machines, over_components
@@ -36,11 +37,11 @@ class Pounce(Method):
     support_tree: bool = False
 
     def fit(self, task: Task) -> Fit:
-        projections = _Projections(Solver(self.arena(task.graph, task.seed).graph), task.n_classes)
+        projections = _Projections(LocalSolver(self.arena(task.graph, task.seed).graph), task.n_classes)
         return Fit(trained(projections, task.n_classes, task.nodes, task.codes).margins(0, task.graph.n_nodes))
 
     def online(self, revealed: Revealed) -> Online:
-        solver = Solver(self.arena(revealed.graph, revealed.seed).graph)
+        solver = LocalSolver(self.arena(revealed.graph, revealed.seed).graph)
         return MistakeDriven(self, revealed, [partial(_Projections, solver)])
 
     def bound(self, truth: Task) -> float:
@@ -69,7 +70,7 @@ class Pounce(Method):
 class _Projections:
     """At node i, the margin is y(η) + f(i) - f(η), where η is the stored node nearest to i."""
 
-    def __init__(self, solver: Solver, columns: int) -> None:
+    def __init__(self, solver: LocalSolver, columns: int) -> None:
         shape = solver.graph.n_nodes, columns
         self._solver = solver
         self._f, self._sign = np.zeros(shape), np.zeros(shape, np.int8)
@@ -86,17 +87,15 @@ class _Projections:
         wrong = np.flatnonzero(signs * margins <= 0)
         if not len(wrong):
             return
-        graph, nearest = self._solver.graph, self._nearest[node, wrong]
+        nearest, place = self._nearest[node, wrong], self._solver.place
         others, which = np.unique(np.append(nearest, -1), return_inverse=True)  # the first, -1, gives L⁺'s own column
-        sources = np.zeros((graph.n_nodes, len(others)))
-        sources[node], sources[others[1:], np.arange(1, len(others))] = graph.weight_range[1], -graph.weight_range[1]
-        potentials = self._solver.solve(sources)
-        own, inside = potentials[:, 0], graph.component == graph.component[node]
-        farness = np.where(inside, own[node] - 2 * own, np.inf)
+        nodes, potentials = self._solver.potentials(node, others)
+        own = potentials[place[node], 0]
+        farness = own - 2 * potentials[:, 0]
         for column, other, slot in zip(wrong, nearest, which, strict=False):
             if other >= 0:
-                resistance = potentials[node, slot] - potentials[other, slot]
-                self._f[:, column] += (signs[column] - margins[column]) / resistance * potentials[:, slot]
-            nearer = farness + _ROUNDING * abs(own[node]) < self._farness[:, column]  # a tie keeps the earlier
-            self._nearest[nearer, column], self._farness[nearer, column] = node, farness[nearer]
+                resistance = potentials[place[node], slot] - potentials[place[other], slot]
+                self._f[nodes, column] += (signs[column] - margins[column]) / resistance * potentials[:, slot]
+            nearer = farness + _ROUNDING * abs(own) < self._farness[nodes, column]  # a tie keeps the earlier
+            self._nearest[nodes[nearer], column], self._farness[nodes[nearer], column] = node, farness[nearer]
             self._sign[node, column] = signs[column]

@@ -39,7 +39,7 @@ class _Regions(Online):
 
     def __init__(self, method: Shazoo, revealed: Revealed) -> None:
         super().__init__(method, revealed)
-        self._trees, self.info = method.committee.convene(revealed.graph, revealed.seed, _as_graph, list)
+        self._trees, self.info = method.committee.seat(revealed, _as_graph, node_bytes=32)
         self._region = empty_region(0, 0)
 
     def scores(self, node: int) -> Floats:

@@ -75,7 +75,7 @@ class WTA(TreeMethod):
 class _Lines(Online):
     def __init__(self, method: WTA, revealed: Revealed) -> None:
         super().__init__(method, revealed)
-        lines, self.info = method.committee.convene(revealed.graph, revealed.seed, method.line, list)
+        lines, self.info = method.committee.seat(revealed, method.line, node_bytes=28)
         self._lines = stack_lines(lines)
 
     def scores(self, node: int) -> Floats:

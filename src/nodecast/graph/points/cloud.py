@@ -15,6 +15,7 @@ import numpy as np
 
 from nodecast.core.arrays import Floats, Ints
 from nodecast.core.errors import InputError, WorkLimitError, whole_number
+from nodecast.core.memory import check_memory
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import assemble
 from nodecast.graph.points.blocks import Neighbours
@@ -23,6 +24,7 @@ from nodecast.graph.points.features import Matrix, as_points, like, stacked
 from nodecast.graph.points.finder import Finder
 
 MOST_LINKS = 1_000_000_000  # points times k
+_LINK_BYTES = 60  # at the peak
 _FAINTEST = 600.0  # the largest exponent, so that no edge underflows
 
 
@@ -101,6 +103,7 @@ def neighbour_graph(
     n, used = points.shape[0], min(k, points.shape[0] - 1)
     if n * used > MOST_LINKS:
         raise WorkLimitError(f"{n:,} points with {used:,} neighbours each pass {MOST_LINKS:,} edges. Lower k.")
+    check_memory(n * used * _LINK_BYTES, f"Joining {n:,} points to {used:,} neighbours each", "Lower k.")
     found, recall = Finder(points, used, metric == "cosine").among_themselves(exact, seed)
     cloud = Cloud(points, _widths(found), k, metric, _column_names(features))
     adjacency = cloud._joined(np.arange(n, dtype=np.int32), found)

@@ -1,11 +1,11 @@
 """How accurate `auto` expects to be, judged on the labels that it held out, and in plain words."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from nodecast.core.arrays import Array, Ints
+from nodecast.learning.intervals import wilson
 
 FEWEST = 10  # held-out labels that make an estimate
 _FEWEST_TO_WARN = 25
@@ -18,7 +18,7 @@ def estimate(predicted: Array, truth: Ints, counts: Array) -> dict[str, Any]:
     if tried < FEWEST:
         return {"accuracy": None, "baseline": baseline, "notes": ["There are too few labels to estimate the accuracy."]}
     accuracy = float(np.mean(predicted == truth))
-    low, high = _interval(accuracy, tried)
+    low, high = wilson(int(np.sum(predicted == truth)), tried)
     notes = [f"Estimated accuracy: {accuracy:.0%} (likely {low:.0%} to {high:.0%}), from {tried:,} labels held out."]
     usual = float(np.mean(truth == counts.argmax()))
     if tried >= _FEWEST_TO_WARN and min(accuracy - usual, 2 * (low - usual)) < _LITTLE * (1 - usual):
@@ -26,10 +26,3 @@ def estimate(predicted: Array, truth: Ints, counts: Array) -> dict[str, Any]:
             f"The graph says little about these labels: always answering the commonest class gets {usual:.0%} right."
         )
     return {"accuracy": accuracy, "baseline": baseline, "notes": notes}
-
-
-def _interval(share: float, count: int, z: float = 1.96) -> tuple[float, float]:
-    """Wilson's 95% interval."""
-    centre = (share * count + z**2 / 2) / (count + z**2)
-    half = z * math.sqrt(share * (1 - share) * count + z**2 / 4) / (count + z**2)
-    return max(centre - half, 0.0), min(centre + half, 1.0)

@@ -18,9 +18,11 @@ _MEMORY = 2  # times the trials so far: what is best changes as labels accumulat
 
 
 class AutoLearner(Online):
+    cell_bytes = 8
+
     def __init__(self, method: Method, revealed: Revealed) -> None:
         super().__init__(method, revealed)
-        lines, info = GUARD.committee.convene(revealed.graph, revealed.seed, GUARD.line, list)
+        lines, info = GUARD.committee.seat(revealed, GUARD.line, node_bytes=70)
         self.info = {key: value for key, value in info.items() if key in ("exact", "notes")}
         self._lines, self._traces, size = stack_lines(lines), no_traces(revealed.graph), len(FEATURES)
         sums = np.zeros(size), np.zeros((size, size)), np.zeros((0, 0)), np.zeros(0), np.zeros((2, size))

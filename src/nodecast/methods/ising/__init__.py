@@ -55,10 +55,9 @@ class Ising(Method):
         return replace(fit, info={"beta": beta, **fit.info})
 
     def online(self, revealed: Revealed) -> Online:
-        graph = revealed.graph
-        is_forest = graph.n_edges == graph.n_nodes - graph.n_components
-        if is_forest and self.beta and self.beta * graph.degree.max(initial=1) <= STIFF and self.engine != "sample":
-            return TreeLearner(self, revealed, self.beta)
+        graph, beta = revealed.graph, self.beta
+        if graph.is_forest and beta and beta * graph.degree.max(initial=1) <= STIFF and self.engine != "sample":
+            return TreeLearner(self, revealed, beta)
         return super().online(revealed)
 
     def bound(self, truth: Task) -> float:

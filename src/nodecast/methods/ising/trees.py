@@ -10,7 +10,8 @@ import numpy as np
 
 from nodecast.core.arrays import Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
-from nodecast.ising.clamp import induced, pulls
+from nodecast.graph.subgraphs import induced
+from nodecast.ising.clamp import pulls
 from nodecast.ising.fields import TIE, add, as_fields, normalise, probabilities
 from nodecast.ising.leaves import collect, peel, turn
 from nodecast.learning.decision import choose
@@ -34,6 +35,7 @@ class _Parts(NamedTuple):
 
 class TreeLearner(Online):
     tie = TIE
+    cell_bytes = 8
 
     def __init__(self, method: Method, revealed: Revealed, beta: float) -> None:
         super().__init__(method, revealed)

@@ -10,10 +10,10 @@ from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.memory import check_memory
 from nodecast.core.progress import progress
 from nodecast.graph.adjacency import Adjacency
+from nodecast.graph.layers import breadth_first
 from nodecast.graph.product import padded_zeros
 from nodecast.learning.network import LocalNetwork
 from nodecast.methods.auto.ranking.evidence import BANDS, POLLS, ROWS, SetEvidence
-from nodecast.methods.auto.ranking.support import layers
 from nodecast.methods.auto.terrain import Terrain
 
 GIVEN = -1.0  # the score of a known member or negative; that of an unreachable node is 0
@@ -76,7 +76,7 @@ def _finished(graph: Adjacency, evidence: SetEvidence, log_odds: Array) -> Float
     if len(candidates):
         level = np.rint((log_odds[candidates] - log_odds[candidates].max()) * _LEVELS).astype(np.int64)
         if (remote := evidence.is_remote[candidates]).any():
-            steps = layers(graph, evidence.members, evidence.is_remote).steps[candidates[remote]]
+            steps = breadth_first(graph, evidence.members, evidence.is_remote).hops[candidates[remote]]
             level[remote] = level.min(where=~remote, initial=0) - steps
         wanted = min(len(evidence.members), len(candidates) / 2)
         counts = np.bincount(-level // _COARSE)

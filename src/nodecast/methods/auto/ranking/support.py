@@ -1,29 +1,13 @@
 """Which known members stand behind a node: those at the end of its shortest walks to any member."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from nodecast.core.arrays import Array, Bools, Floats, Ints, Offsets
-from nodecast.core.kernel import kernel, prefetch
+from nodecast.core.kernel import kernel
 from nodecast.graph.adjacency import Adjacency
+from nodecast.graph.layers import breadth_first
 
 SHOWN = 3
-_AHEAD = 16  # nodes between asking for a row and reading it
-
-
-class Layers(NamedTuple):
-    steps: Ints  # edges to the nearest member, or -1
-    order: Ints  # the nodes that are reached, nearest first
-
-
-def layers(graph: Adjacency, members: Ints, wanted: Bools) -> Layers:
-    """Search outwards from the members until all the `wanted` nodes, which are no members, are reached."""
-    steps, order = np.full(graph.n_nodes, -1, np.int32), np.empty(graph.n_nodes, np.int32)
-    steps[members], order[: len(members)] = 0, members
-    return Layers(
-        steps, order[: _search(graph.indptr, graph.indices, wanted, steps, order, len(members), int(wanted.sum()))]
-    )
 
 
 def supporters(graph: Adjacency, members: Ints, nodes: Ints) -> tuple[Ints, Ints]:
@@ -34,29 +18,13 @@ def supporters(graph: Adjacency, members: Ints, nodes: Ints) -> tuple[Ints, Ints
     """
     needed = np.zeros(graph.n_nodes, bool)
     needed[nodes] = True
-    steps, order = layers(graph, members, needed)
+    order, steps = breadth_first(graph, members, needed)
     _trace_back(graph.indptr, graph.indices, steps, order, needed)
     ends, shares = np.full((graph.n_nodes, SHOWN), -1, np.int32), np.zeros((graph.n_nodes, SHOWN))
     ends[members, 0], shares[members, 0] = members, 1
     beyond = order[len(members) :]
     _follow(*graph.arrays, steps, beyond[needed[beyond]], ends, shares, np.zeros(graph.n_nodes), np.empty_like(members))
     return steps[nodes], ends[nodes]
-
-
-@kernel(allocates=False)
-def _search(indptr: Offsets, indices: Ints, wanted: Bools, steps: Ints, order: Ints, count: int, left: int) -> int:
-    done = 0
-    while done < count and left:
-        node = order[done]
-        done += 1
-        if done + _AHEAD < count:
-            prefetch(indptr, order[done + _AHEAD])
-            prefetch(indices, indptr[order[done + _AHEAD // 2]])
-        for entry in range(indptr[node], indptr[node + 1]):
-            if steps[indices[entry]] < 0:
-                steps[indices[entry]], order[count] = steps[node] + 1, indices[entry]
-                count, left = count + 1, left - wanted[indices[entry]]
-    return count
 
 
 @kernel(allocates=False)
