@@ -1,59 +1,65 @@
 """Measure the chosen cells, add them to the record, and print the tables of all that it holds."""
 
 import argparse
-import contextlib
 import json
+import math
 import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import Any
 
-import nodecast as nc
 from benchmarks.graphs import CACHE
-from benchmarks.sweep.cases import GROUPS, JOBS, KINDS, RIVALS, Case
+from benchmarks.sweep.cases import KINDS, Case
 from benchmarks.sweep.cell import measure
+from benchmarks.sweep.jobs import GROUPS, JOBS, PROCESSES, RIVALS
 from benchmarks.timing import print_table
 
 Cells = dict[tuple[str, str, int], dict[str, Any]]  # by job, kind of graph, and nodes
 _WARM_UP = 200
 
 
-def sweep(jobs: list[str], options: argparse.Namespace) -> Iterator[dict[str, Any]]:
+def sweep(jobs: list[str], cells: Cells, options: argparse.Namespace) -> Iterator[dict[str, Any]]:
+    """Measure each cell, and put it among `cells`."""
+
+    def hopeless(job: str, kind: str, n: int) -> bool:
+        """Whether linear growth from a tenth of the size would pass the cap."""
+        return 10 * cells.get((job, kind, n // 10), {"seconds": 0}).get("seconds", math.inf) > options.cap
+
     with tempfile.TemporaryDirectory() as folder:
         small = Case("half-labelled", _WARM_UP, Path(folder))
-        for job in jobs:  # imports and loaded kernels are inherited by every cell
-            with contextlib.suppress(nc.InputError):
-                JOBS[job](small)
-        for n in options.nodes:
-            for kind in options.kinds:
-                case = Case(kind, n, Path(folder))
-                if GROUPS["commands"].keys() & jobs:
-                    _ = case.files
-                for job in jobs:
-                    cost = measure(JOBS[job], case, options.cap, options.gigabytes)
-                    yield {"job": job, "kind": kind, "nodes": n} | cost
+        for job in set(jobs) - PROCESSES:  # imports and loaded kernels are inherited by every cell
+            JOBS[job](small)
+        for n, kind in product(options.nodes, options.kinds):
+            case = Case(kind, n, Path(folder))
+            if PROCESSES.intersection(jobs):
+                case.write_files()
+            for job in jobs:
+                skip = hopeless(job, kind, n)
+                cost = {"outcome": "not run"} if skip else measure(JOBS[job], case, options.cap, options.gigabytes)
+                cells[job, kind, n] = cell = {"job": job, "kind": kind, "nodes": n} | cost
+                yield cell
 
 
-def report(cells: Cells, clock: str) -> None:
+def report(cells: Cells) -> None:
     sizes = sorted({n for _, _, n in cells})
 
     def cost(job: str, kind: str, n: int) -> str:
         cell = cells.get((job, kind, n), {"outcome": ""})
-        return cell["outcome"] if "outcome" in cell else f"{cell[clock]:.2g}"
+        return cell["outcome"] if "outcome" in cell else f"{cell['seconds']:.2g}"
 
     def growth(job: str, kind: str, small: int, large: int) -> str:
         before, after = (cells.get((job, kind, n), {}) for n in (small, large))
-        if clock not in before or clock not in after:
+        if "seconds" not in before or "seconds" not in after:
             return ""
-        return f"{after[clock] / before[clock]:.0f} / {after['megabytes'] / max(before['megabytes'], 1):.0f}"
+        return f"{after['seconds'] / before['seconds']:.0f} / {after['megabytes'] / max(before['megabytes'], 1):.0f}"
 
     def lead(job: str, kind: str, n: int) -> str:
         ours, theirs = cells.get((job, kind, n), {}), [cells.get((peer, kind, n), {}) for peer in RIVALS.get(job, ())]
-        times = [cell[clock] for cell in theirs if clock in cell]
-        return f"{min(times) / ours[clock]:.2g}" if times and clock in ours else ""
+        times = [cell["seconds"] for cell in theirs if "seconds" in cell]
+        return f"{min(times) / ours['seconds']:.2g}" if times and "seconds" in ours else ""
 
     def error(job: str, kind: str, n: int) -> str:
         return f"{cell['error']:.1f}" if "error" in (cell := cells.get((job, kind, n), {})) else ""
@@ -75,16 +81,17 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", nargs="*", default=list(GROUPS), choices=[*GROUPS, *JOBS], metavar="JOB")
     parser.add_argument("--kinds", nargs="+", default=list(KINDS), choices=KINDS)
-    parser.add_argument("--nodes", nargs="*", type=int, default=[1_000, 100_000, 1_000_000])
-    parser.add_argument("--cap", type=float, default=60, help="CPU seconds for one cell")
-    parser.add_argument("--gigabytes", type=float, default=12, help="memory for one cell")
-    parser.add_argument("--clock", choices=["seconds", "cpu"], default="seconds", help="what the tables show")
+    parser.add_argument("--nodes", nargs="*", type=int, default=[1_000, 10_000, 100_000, 1_000_000])
+    parser.add_argument("--cap", type=float, default=100, help="seconds for one cell")
+    parser.add_argument("--gigabytes", type=float, default=16, help="memory for one cell")
     parser.add_argument("--record", type=Path, default=CACHE / "sweep.jsonl", help="a later cell replaces an earlier")
     options = parser.parse_args()
     options.record.parent.mkdir(parents=True, exist_ok=True)
+    options.record.touch()
+    recorded = map(json.loads, options.record.read_text().splitlines())
+    cells = {(cell["job"], cell["kind"], cell["nodes"]): cell for cell in recorded}
     with options.record.open("a") as record:
-        for cell in sweep([job for name in options.jobs for job in GROUPS.get(name, [name])], options):
+        for cell in sweep([job for name in options.jobs for job in GROUPS.get(name, [name])], cells, options):
             for stream in (record, sys.stderr):
                 print(json.dumps(cell), file=stream, flush=True)
-    recorded = map(json.loads, options.record.read_text().splitlines())
-    report({(cell["job"], cell["kind"], cell["nodes"]): cell for cell in recorded}, options.clock)
+    report(cells)

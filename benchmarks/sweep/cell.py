@@ -1,24 +1,32 @@
-"""Measure one job in a forked process, which is stopped at a cap on CPU time or memory."""
+"""Measure one job in a forked process, which is stopped at a cap on time or memory."""
 
+import contextlib
 import multiprocessing
 import resource
 import time
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
+import numba
 import psutil
-from numba.core import event
 
 import nodecast as nc
-from benchmarks.sweep.cases import Case, Job
+from benchmarks.sweep.cases import Case
+from benchmarks.sweep.jobs import Job
 
 _POLL = 0.05  # seconds
 
 
 def measure(job: Job, case: Case, cap: float, gigabytes: float) -> dict[str, Any]:
-    """`seconds`, `cpu`, peak `megabytes` beyond the input and any `error`; or else an `outcome`."""
+    """`seconds`, peak `megabytes` beyond the input and any `error`; or else an `outcome`.
+
+    A run that had to compile does not count.
+    """
+    start = time.time()
     cost = _watch(job, case, cap, gigabytes)
-    return _watch(job, case, cap, gigabytes) if cost.get("compiled") else cost
+    kernels = Path(numba.config.CACHE_DIR or Path(nc.__file__).parent).rglob("*.nbc")
+    return _watch(job, case, cap, gigabytes) if any(file.stat().st_mtime > start for file in kernels) else cost
 
 
 def _watch(job: Job, case: Case, cap: float, gigabytes: float) -> dict[str, Any]:
@@ -27,49 +35,35 @@ def _watch(job: Job, case: Case, cap: float, gigabytes: float) -> dict[str, Any]
     child = context.Process(target=_run, args=(job, case, sender))
     child.start()
     sender.close()
-    process, allowance = psutil.Process(child.pid), cap
+    process, deadline, commands = psutil.Process(child.pid), time.perf_counter() + cap, 0
     try:
-        while True:
-            if receiver.poll(_POLL):
-                if isinstance(message := receiver.recv(), dict):
-                    return message
-                allowance += message
-            elif sum(process.cpu_times()[:2]) > allowance:
+        while not receiver.poll(_POLL):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                commands = max(commands, sum(command.memory_info().rss for command in process.children()))
+            if time.perf_counter() > deadline:
                 return {"outcome": f"> {cap:g} s"}
-            elif process.memory_info().rss > gigabytes * 1e9:
+            if max(commands, process.memory_info().rss) > gigabytes * 1e9:
                 return {"outcome": f"> {gigabytes:g} GB"}
+        cost = receiver.recv()
+        return cost | {"megabytes": commands / 1e6} if commands else cost
     except EOFError:
         return {"outcome": "crashed"}
     finally:
+        for command in process.children():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                command.kill()
         child.kill()
         child.join()
 
 
-class _Compiling(event.Listener):
-    """Each kernel that is compiled extends the cap, and means that the cell must be measured again."""
-
-    def __init__(self, sender: Connection) -> None:
-        self.sender, self.happened = sender, False
-
-    def on_start(self, event: Any) -> None:
-        if event.data["dispatcher"].__module__.startswith("nodecast"):
-            self.happened = True
-            self.sender.send(2)
-
-    def on_end(self, event: Any) -> None:
-        pass
-
-
 def _run(job: Job, case: Case, sender: Connection) -> None:
-    event.register("numba:compile", compiling := _Compiling(sender))
-    resident, start, cpu = psutil.Process().memory_info().rss, time.perf_counter(), time.process_time()
+    resident, start = psutil.Process().memory_info().rss, time.perf_counter()
     try:
         predicted = job(case)
     except nc.NodecastError as error:
         return sender.send({"outcome": "refused" if isinstance(error, nc.InputError) else "failed", "why": str(error)})
     except Exception as error:
         return sender.send({"outcome": "crashed", "why": repr(error)})
-    cost = {"seconds": time.perf_counter() - start, "cpu": time.process_time() - cpu}
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    cost |= {} if predicted is None else {"error": case.error(predicted)}
-    sender.send(cost | {"megabytes": (peak - resident) / 1e6, "compiled": compiling.happened})
+    seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    cost = {"seconds": seconds, "megabytes": (peak - resident) / 1e6}
+    sender.send(cost if predicted is None else cost | {"error": case.error(predicted)})
