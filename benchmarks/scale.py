@@ -14,12 +14,14 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import parquet
 
 from benchmarks.graphs import CACHE
 from benchmarks.timing import print_table
 
 CLASSES, EDGES_A_NODE, HOMOPHILY = 10, 10, 0.7
+_PREFIX = "user_"
 _CHUNK = 1 << 20
 _WARM_UP = 100_000  # nodes that are enough for every kernel of a large run to be compiled
 
@@ -38,17 +40,26 @@ def edge_chunks(n: int, rng: np.random.Generator) -> Iterator[pa.Table]:
         yield pa.table({"source": source, "target": target, "weight": rng.uniform(0.5, 1.5, count)})
 
 
-def inputs(n: int) -> tuple[Path, Path]:
+def spelled(table: pa.Table, text: bool) -> pa.Table:
+    """With `text`, the table's ids become such as user_26544357613."""
+    for name in {"source", "target", "node"}.intersection(table.column_names) if text else ():
+        column = pc.binary_join_element_wise(_PREFIX, table[name].cast(pa.string()), "")
+        table = table.set_column(table.column_names.index(name), name, column)
+    return table
+
+
+def inputs(n: int, text: bool) -> tuple[Path, Path]:
     """The files of edges and labels, which are written once."""
-    edges, labels = (CACHE / f"scale-{n}-{part}.parquet" for part in ("edges", "labels"))
+    edges, labels = (CACHE / f"scale-{n}{'-text' * text}-{part}.parquet" for part in ("edges", "labels"))
     if not labels.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
-        rng, schema = np.random.default_rng(0), pa.schema({"source": "int64", "target": "int64", "weight": "float64"})
+        rng, kind = np.random.default_rng(0), "string" if text else "int64"
+        schema = pa.schema({"source": kind, "target": kind, "weight": "float64"})
         with parquet.ParquetWriter(edges, schema, use_dictionary=False) as writer:
             for chunk in edge_chunks(n, rng):
-                writer.write_table(chunk)
+                writer.write_table(spelled(chunk, text))
         known = ids(rng.choice(n, n // 100, replace=False))
-        parquet.write_table(pa.table({"node": known, "label": known % CLASSES}), labels)
+        parquet.write_table(spelled(pa.table({"node": known, "label": known % CLASSES}), text), labels)
     return edges, labels
 
 
@@ -62,9 +73,9 @@ def run(*arguments: object) -> tuple[float, float, float]:
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
 
 
-def measure(job: str, n: int) -> tuple[float, float, float, object]:
+def measure(job: str, n: int, text: bool) -> tuple[float, float, float, object]:
     """`job` is a method, `graph` to save the graph, or `saved:METHOD` to predict from what that saved."""
-    edges, labels = inputs(n)
+    edges, labels = inputs(n, text)
     saved, output = edges.with_suffix(".ncg"), CACHE / "scale-predictions.parquet"
     if job == "graph":
         return *run("graph", edges, "-o", saved), ""
@@ -72,15 +83,16 @@ def measure(job: str, n: int) -> tuple[float, float, float, object]:
     cost = run("predict", edges if method == job else saved, labels, "--method", method, "-o", output)
     found = parquet.read_table(output, columns=["node", "label"])
     output.unlink()
-    return *cost, 100 * float(np.mean(found["node"].to_numpy() % CLASSES != found["label"].to_numpy()))
+    nodes = pc.utf8_ltrim(found["node"], _PREFIX).cast(pa.int64()) if text else found["node"]
+    return *cost, 100 * float(np.mean(nodes.to_numpy() % CLASSES != found["label"].to_numpy()))
 
 
-def rows(jobs: list[str], sizes: list[int]) -> Iterator[list[object]]:
+def rows(jobs: list[str], sizes: list[int], text: bool) -> Iterator[list[object]]:
     for job in jobs:
-        measure(job, _WARM_UP)
+        measure(job, _WARM_UP, text)
         before = None
         for n in sizes:
-            seconds, cpu, peak, error = measure(job, n)
+            seconds, cpu, peak, error = measure(job, n, text)
             growth = (seconds / before[0], cpu / before[1]) if before else ("", "")
             yield [job, f"{n:,}", f"{n * EDGES_A_NODE:,}", seconds, cpu, peak, error, *growth]
             before = seconds, cpu
@@ -90,6 +102,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", default=["auto", "wta", "graph", "saved:auto"], help=measure.__doc__)
     parser.add_argument("--nodes", nargs="+", type=int, default=[1_000_000, 10_000_000])
+    parser.add_argument("--text", action="store_true", help="ids are text, not integers")
     options = parser.parse_args()
     header = ["job", "nodes", "rows", "seconds", "CPU seconds", "peak GB", "error %", "growth", "growth in CPU"]
-    print_table(header, rows(options.jobs, options.nodes))
+    print_table(header, rows(options.jobs, options.nodes, options.text))

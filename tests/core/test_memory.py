@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import psutil
+import pyarrow as pa
 import pytest
 from typer.testing import CliRunner
 
@@ -106,6 +107,20 @@ def test_a_file_too_large_is_refused(tmp_path, monkeypatch, name, work):
     assert (outcome.exit_code, outcome.stderr.split()[1]) == (2, work)
     with pytest.raises(nc.WorkLimitError, match="Making a graph of 99 rows"):
         path(100)
+
+
+@pytest.mark.parametrize("name", ["edges.csv", "edges.parquet"])
+def test_the_columns_of_ids_are_gone_before_the_graph_is_built(tmp_path, monkeypatch, name):
+    ends = [
+        [f"a_rather_long_name_for_node_{node}" for node in column] for column in np.arange(40_000).reshape(2, -1) % 99
+    ]
+    nc.write_table(dict(zip(("source", "target"), ends, strict=True)), tmp_path / name)
+    before, held = pa.total_allocated_bytes(), []
+    monkeypatch.setattr(
+        "nodecast.graph.graph.check_memory", lambda *_: held.append(pa.total_allocated_bytes() - before)
+    )
+    assert nc.read_graph(tmp_path / name).n_nodes == 99
+    assert held[0] < 100_000  # the columns hold over a million bytes
 
 
 @pytest.mark.parametrize("method", ["auto", "wta", "harmonic", "poisson", "vote", "nearest"])

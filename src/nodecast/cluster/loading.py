@@ -19,7 +19,7 @@ from nodecast.graph.assembly import Repeats, assemble, clean_rows, from_edges
 from nodecast.graph.columns import Column
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index, factorize, in_order_of_rows
-from nodecast.graph.tables.edges import EdgeOptions, edge_rows
+from nodecast.graph.tables.edges import EdgeOptions, edge_rows, naming_the_row
 from nodecast.graph.tables.table import Table
 
 BLOCK_ROWS = 2_000_000  # about how many rows of the table go into a block
@@ -115,7 +115,7 @@ def _read_part(table: Table, options: EdgeOptions) -> _Part | None:
     index, (source, target) = factorize(rows.source, rows.target)
     index = in_order_of_rows(index, source, target, 0)
     weight = np.ones(len(source)) if rows.weight is None else rows.weight
-    with rows.naming_the_row():
+    with naming_the_row(rows.table):
         edges, counts = clean_rows(Edges(source, target, weight), index.__getitem__)
     return _Part(index.column, edges, counts | {"rows": len(edges.source)})
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from nodecast.core.errors import InputError
 from nodecast.graph.graph import Graph
-from nodecast.graph.tables.edges import EdgeOptions, edge_graph
+from nodecast.graph.tables.edges import EdgeOptions, NumberedEdges
 from nodecast.graph.tables.table import Table, is_frame
 
 
@@ -15,7 +15,7 @@ def as_graph(graph: Any) -> Graph:
     if isinstance(graph, Graph):
         return graph
     if is_frame(graph):
-        return edge_graph(Table.of(graph), EdgeOptions())
+        return NumberedEdges.of(Table.of(graph), EdgeOptions()).graph()
     if hasattr(graph, "tocsr"):
         return Graph.from_scipy(graph)
     if hasattr(graph, "is_multigraph"):

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from nodecast.core.arrays import Array, Floats
+from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError
 from nodecast.core.memory import BEYOND_ONE_MACHINE, check_memory
 from nodecast.graph.adjacency import Adjacency
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from nodecast.graph.points.cloud import Cloud
 
-_ROW_BYTES = 48  # at the peak of `from_edges`, where few rows are repeats
+_ROW_BYTES = 40  # at the peak of assembling, where few rows are repeats
 
 
 class Graph:
@@ -40,20 +40,7 @@ class Graph:
         Without weights an edge counts once. With weights the rows of a pair add up, unless the list as a whole is
         symmetric. `repeats="sum"` or `"max"` overrides both. Self-loops and zero weights are no edge.
         """
-        source, target = (
-            complete(as_column(source, "source"), "source"),
-            complete(as_column(target, "target"), "target"),
-        )
-        weight = None if weight is None else _as_weights(weight)
-        for name, column in (("target", target), ("weight", weight)):
-            if column is not None and len(column) != len(source):
-                raise InputError(f"source has {len(source):,} entries but {name} has {len(column):,}.")
-        check_memory(len(source) * _ROW_BYTES, f"Making a graph of {len(source):,} rows", BEYOND_ONE_MACHINE)
-        listed = Index.of([] if nodes is None else nodes)
-        index, (_, starts, ends) = factorize(listed.column, source, target)
-        index = in_order_of_rows(index, starts, ends, len(listed))
-        adjacency, info = assemble(len(index), starts, ends, weight, repeats, index.__getitem__)
-        return cls(adjacency, index, info)
+        return NumberedRows.of(source, target, weight, nodes).graph(repeats)
 
     @classmethod
     def from_scipy(cls, matrix: Any, nodes: Any = None, *, repeats: Repeats = None) -> Graph:
@@ -162,6 +149,33 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"<Graph: {self.n_nodes:,} nodes, {self.n_edges:,} edges>"
+
+
+class NumberedRows(NamedTuple):
+    """Halfway from a list of edges to a graph. The columns of ids, which may be most of the memory, can go now."""
+
+    nodes: Index
+    source: Ints
+    target: Ints
+    weight: Floats | None
+
+    @classmethod
+    def of(cls, source: Any, target: Any, weight: Any, nodes: Any) -> NumberedRows:
+        source = complete(as_column(source, "source"), "source")
+        target = complete(as_column(target, "target"), "target")
+        weight = None if weight is None else _as_weights(weight)
+        for name, column in (("target", target), ("weight", weight)):
+            if column is not None and len(column) != len(source):
+                raise InputError(f"source has {len(source):,} entries but {name} has {len(column):,}.")
+        listed = Index.of([] if nodes is None else nodes)
+        index, (_, starts, ends) = factorize(listed.column, source, target)
+        return cls(in_order_of_rows(index, starts, ends, len(listed)), starts, ends, weight)
+
+    def graph(self, repeats: Repeats) -> Graph:
+        nodes, source, target, weight = self
+        check_memory(len(source) * _ROW_BYTES, f"Making a graph of {len(source):,} rows", BEYOND_ONE_MACHINE)
+        adjacency, info = assemble(len(nodes), source, target, weight, repeats, nodes.__getitem__)
+        return Graph(adjacency, nodes, info)
 
 
 def node_index(nodes: Any, count: int) -> Index:

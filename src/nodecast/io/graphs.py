@@ -9,7 +9,7 @@ from nodecast.graph.assembly import Repeats
 from nodecast.graph.coerce import as_graph
 from nodecast.graph.columns import to_arrow
 from nodecast.graph.graph import Graph
-from nodecast.graph.tables.edges import EdgeOptions, edge_graph
+from nodecast.graph.tables.edges import EdgeOptions, NumberedEdges
 from nodecast.graph.tables.table import Choice, Table
 from nodecast.io.atomic import Destination
 from nodecast.io.formats import Dialect, load
@@ -50,7 +50,11 @@ def read_graph(
         return content.graph(options, id)
     if id is not None:
         raise InputError(f"{content.name} has no node attributes for --id. For the labels' column of ids, use --node.")
-    return edge_graph(content, options) if isinstance(content, Table) else content.graph(options)
+    if not isinstance(content, Table):
+        return content.graph(options)
+    edges = NumberedEdges.of(content, options)
+    del content
+    return edges.graph()
 
 
 def write_graph(graph: Any, destination: Destination, format: str | None = None, verbatim: bool = False) -> int:

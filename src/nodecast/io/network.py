@@ -10,7 +10,7 @@ from nodecast.graph.columns import Column
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index, factorize
 from nodecast.graph.tables import names
-from nodecast.graph.tables.edges import EdgeOptions, edge_graph
+from nodecast.graph.tables.edges import EdgeOptions, NumberedEdges
 from nodecast.graph.tables.numbers import numeric_share
 from nodecast.graph.tables.table import Table
 
@@ -78,7 +78,8 @@ class Network:
             for row in np.flatnonzero(own.find(self.edges.ids(end)) < 0)[:1] if len(own) else ():
                 raise self.edges.error(row, f"The edge names {self.edges.row(row)[end]!r}, which is not a listed node.")
         edges = replace(self.edges, notes=(f"read as {self.format}", *self.edges.notes))
-        graph = edge_graph(edges, replace(options, source=1, target=2, weight=self._weight(options)), own.column)
+        options = replace(options, source=1, target=2, weight=self._weight(options))
+        graph = NumberedEdges.of(edges, options, own.column).graph()
         if not (position := self.id_column(id)):
             return graph
         notes = [*graph.info["notes"], f"nodes named by {self.nodes.title(position)}"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from nodecast.core.arrays import Floats
 from nodecast.core.errors import InputError
 from nodecast.graph.assembly import Repeats, WeightError, from_edges
 from nodecast.graph.columns import Column
-from nodecast.graph.graph import Graph
+from nodecast.graph.graph import Graph, NumberedRows
 from nodecast.graph.tables.edge_columns import NOT_A_WEIGHT, edge_columns
 from nodecast.graph.tables.numbers import numbers
 from nodecast.graph.tables.table import Choice, Table
@@ -62,13 +62,33 @@ class EdgeRows(NamedTuple):
     target: Column
     weight: Floats | None
 
-    @contextmanager
-    def naming_the_row(self) -> Iterator[None]:
-        """Within the block, a refused weight is traced to its place in the table."""
-        try:
-            yield
-        except WeightError as error:
-            raise self.table.error(error.row, f"{error} {NOT_A_WEIGHT}") from None
+
+class NumberedEdges(NamedTuple):
+    """All that a graph needs of a table. Whoever lets the table go before asking for the graph saves its memory."""
+
+    rows: NumberedRows
+    origin: Table  # without its columns
+    options: EdgeOptions
+
+    @classmethod
+    def of(cls, table: Table, options: EdgeOptions, nodes: Any = None) -> "NumberedEdges":
+        table, _, source, target, weight = edge_rows(table, options)
+        return cls(NumberedRows.of(source, target, weight, nodes), replace(table, columns=()), options)
+
+    def graph(self) -> Graph:
+        """Its `info["notes"]` says how the table was understood."""
+        with naming_the_row(self.origin):
+            graph = self.rows.graph(self.options.merging)
+        return self.options.finish(graph, list(self.origin.notes))
+
+
+@contextmanager
+def naming_the_row(table: Table) -> Iterator[None]:
+    """Within the block, a refused weight is traced to its place in the table."""
+    try:
+        yield
+    except WeightError as error:
+        raise table.error(error.row, f"{error} {NOT_A_WEIGHT}") from None
 
 
 def edge_rows(table: Table, options: EdgeOptions) -> EdgeRows:
@@ -82,14 +102,6 @@ def edge_rows(table: Table, options: EdgeOptions) -> EdgeRows:
     weighting = "unweighted" if weight is None else f"{meaning} from {table.title(weight)}"
     table = table.noting(f"edges from {table.title(source)} to {table.title(target)}, {weighting}")
     return EdgeRows(table, (source, target, weight), table.ids(source), table.ids(target), weights)
-
-
-def edge_graph(table: Table, options: EdgeOptions, nodes: Any = None) -> Graph:
-    """The graph of a table's rows. Its `info["notes"]` says how the table was understood."""
-    rows = edge_rows(table, options)
-    with rows.naming_the_row():
-        graph = Graph.from_edges(rows.source, rows.target, rows.weight, nodes, repeats=options.merging)
-    return options.finish(graph, list(rows.table.notes))
 
 
 def _similarities(table: Table, source: int, target: int, lengths: Floats) -> Floats:

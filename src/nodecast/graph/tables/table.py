@@ -61,8 +61,8 @@ class Table:
         """Take the first row as the header if that is `wanted`, or else `likely` of the table that would result."""
         if self.header is not None or not len(self):
             return self
-        rest = [column[1:] for column in self.columns]
-        headed = replace(self, columns=rest, header=self.row(0), place=lambda row: self.place(row + 1))
+        rest, place = [column[1:] for column in self.columns], self.place  # `self` would keep the columns alive
+        headed = replace(self, columns=rest, header=self.row(0), place=lambda row: place(row + 1))
         guess = "" if wanted is not None else " (--{}{} if it is not)"
         if wanted or (wanted is None and likely(headed)):
             return headed._without_repeated_header().noting(f"{self.place(0)} is a header{guess.format('no-', option)}")
@@ -114,9 +114,9 @@ class Table:
         """The rows for which `keep` is true."""
         if np.all(keep):
             return self
-        rows = np.flatnonzero(keep)
+        rows, place = np.flatnonzero(keep), self.place
         columns = [column.filter(keep) for column in self.columns]
-        return replace(self, columns=columns, place=lambda row: self.place(int(rows[row])))
+        return replace(self, columns=columns, place=lambda row: place(int(rows[row])))
 
     def error(self, row: Any, message: str) -> InputError:
         return InputError(f"{self.name}, {self.place(int(row))}: {message}")
