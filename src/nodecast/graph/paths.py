@@ -120,10 +120,16 @@ def mark_nearest(
         if code[node] >= 0:
             marks[code[node]] = 1
             continue
+        # No edge is shorter than 1. So once a label is in sight, a hub's other neighbours need not be queued.
+        if distance + 1 > limit:
+            continue
+        for entry in range(indptr[node], indptr[node + 1]):
+            if code[indices[entry]] >= 0:
+                limit = min(limit, (distance + length(weights[entry], heaviest)) * (1 + SAME_DISTANCE))
         for entry in range(indptr[node], indptr[node + 1]):
             other, through = int(np.int64(indices[entry])), distance + length(weights[entry], heaviest)
-            if through <= limit and (other not in best or through < best[other]):
+            if code[other] >= 0 and through <= limit and limit <= (distance + 1) * (1 + SAME_DISTANCE):
+                marks[code[other]] = 1  # nothing can be nearer
+            elif through + (code[other] < 0) <= limit and (other not in best or through < best[other]):
                 best[other] = through
                 heapq.heappush(heap, (through, other))
-                if code[other] >= 0:
-                    limit = min(limit, through * (1 + SAME_DISTANCE))

@@ -1,7 +1,7 @@
 """Which way a system is solved: the cheapest that reaches the tolerance.
 
-Small graphs and trees are eliminated exactly. Others try conjugate gradients with the diagonal, then with an
-approximate factor, and last, where the weights defeat both, exact elimination.
+Small graphs and trees are eliminated exactly. Others try conjugate gradients with the diagonal unless paths are long,
+then with an approximate factor, and last, where the weights defeat both, exact elimination.
 """
 
 from collections.abc import Iterator
@@ -19,6 +19,7 @@ from nodecast.laplacian.substitution import substitute
 from nodecast.laplacian.system import System
 
 _LAST_RESORT = 3_000  # nodes that may be eliminated densely
+_STEPS_A_HOP = 8  # about the fewest that the diagonal takes for each edge of depth
 _ROUNDS = 4  # starts from the true residual
 
 
@@ -31,17 +32,16 @@ class Update(NamedTuple):
 
 
 class Inverse:
-    """A system, and its factor once it has needed one."""
+    """A system, and its factor once it has needed one. `depth` is the most edges from any node to the ground."""
 
-    def __init__(self, system: System, factored: bool = False) -> None:
+    def __init__(self, system: System, factored: bool = False, depth: int = 0) -> None:
         self.system = system
         n, lightest = len(system.ground), system.diagonal.min(initial=1)
         degree = len(system.indices) / max(n, 1)
         self._dtype = np.float32 if n > CACHED and lightest > 1e-12 else np.float64
         self._steps = int(np.clip(30 * degree, 100, 500)) if n > CACHED else 150  # about what a factor would cost
-        # A factor is cheap for chains, and for meshes too, on which the diagonal is slow unless much is held fixed.
-        thin = degree < 3 or (degree < 4.5 and system.ground.sum() < 0.02 * system.diagonal.sum())
-        self.factor = approximate_factor(system) if factored or n <= CORE or thin or lightest < 1e-100 else None
+        factored |= n <= CORE or degree < 3 or lightest < 1e-100 or _STEPS_A_HOP * depth > min(self._steps, 300)
+        self.factor = approximate_factor(system) if factored else None
 
     def updates(self, right: Floats, x: Floats, tolerance: float) -> Iterator[Update]:
         """Ever better answers within `tolerance`, ending with an exact one. `x` is a guess, and changes in place."""

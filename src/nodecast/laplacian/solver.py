@@ -11,6 +11,7 @@ from nodecast.core.arrays import Array, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
 from nodecast.core.threads import over_range
 from nodecast.graph.adjacency import Adjacency
+from nodecast.graph.layers import breadth_first
 from nodecast.graph.locality import CACHED, local_order
 from nodecast.laplacian.centring import centre
 from nodecast.laplacian.convergence import Inverse
@@ -42,7 +43,9 @@ class Solver:
         order = local_order(graph)
         self._free = order[self._place[order] == 0]
         self._place[self._free] = np.arange(len(self._free))
-        self._inverse = Inverse(self._system())
+        grounded = np.flatnonzero((self._place < 0) | (False if leak is None else leak > 0))
+        depth = breadth_first(graph, grounded).hops.max() if graph.n_nodes > CACHED else 0
+        self._inverse = Inverse(self._system(), depth=int(depth))
 
     @property
     def exact(self) -> bool:

@@ -24,7 +24,7 @@ class WTA(TreeMethod):
     """The weighted tree algorithm: lay each spanning tree out as a line, and copy the nearest label on it."""
 
     name = "wta"
-    footprint = Footprint(node=100)
+    footprint = Footprint(node=100, cell=10)
     variants: ClassVar[tuple[str, ...]] = (
         "trees=1",
         "tree=mst",
