@@ -37,3 +37,5 @@ from .io.labels import read_sets as read_sets
 from .io.writers import write_table as write_table
 from .live.file import StoreError as StoreError
 from .live.store import Store as Store
+
+__version__: str

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from nodecast import __version__
 from nodecast.cli import commands
 from nodecast.cli.running import runnable
 
@@ -50,9 +51,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"nodecast {version('nodecast')}")
+        print(f"nodecast {__version__}")
         raise typer.Exit
 
 

@@ -12,6 +12,7 @@ from nodecast.core.errors import InputError
 from nodecast.core.progress import progress
 
 if TYPE_CHECKING:
+    from nodecast.graph.tables.features import Features
     from nodecast.graph.tables.table import Table
     from nodecast.io.formats import Dialect
 
@@ -39,13 +40,16 @@ class FeatureOptions:
     verbatim: Verbatim = False
     seed: Seed = 0
 
-    def read(self, path: str, label: str | None = None) -> "tuple[nc.Graph, Table | None]":
-        """The graph, described in the summary; and the labels, if `label` names their column."""
+    def load(self, path: str, label: str | None = None) -> "Features":
         from nodecast.io.features import read_features
 
         saved = {name: getattr(self, name) for name in ("header", "delimiter", "sheet", "encoding", "verbatim")}
         with progress(f"Reading {path}"):
-            features = read_features(path, self.id, label=label, skip=self.skip or (), **saved)
+            return read_features(path, self.id, label=label, skip=self.skip or (), **saved)
+
+    def read(self, path: str, label: str | None = None) -> "tuple[nc.Graph, Table | None]":
+        """The graph, described in the summary; and the labels, if `label` names their column."""
+        features = self.load(path, label)
         k, metric = 10 if self.neighbours is None else self.neighbours, (self.metric or "euclidean").lower()
         graph = features.graph(k, metric=metric, exact=self.exact_search or None, seed=self.seed)
         summary.describe_graph(path, graph)

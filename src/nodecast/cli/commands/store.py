@@ -87,15 +87,12 @@ def grow(file: StorePath, more: GraphFile) -> None:
 
     An edge that the store has takes its weight from GRAPH. New points need the same features as the first.
     """
-    from nodecast.io.features import read_features
-
     with opened(file) as store:
         before, points = store.graph, more.options.points
         if more.options.features:
             fixed = {"-k": points.neighbours, "--metric": points.metric, "--exact": points.exact_search}
             refuse_given(fixed, "store grow", True)
-            saved = {name: getattr(points, name) for name in ("header", "delimiter", "sheet", "encoding", "verbatim")}
-            features = read_features(more.graph, points.id, skip=points.skip or (), **saved)
+            features = points.load(more.graph)
             say(f"Points {more.graph}: {counted(features.values.shape[0], 'row')}", features.notes)
             store.add_points(features.named_values(), features.nodes)
         else:
