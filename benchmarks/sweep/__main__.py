@@ -6,18 +6,16 @@ import math
 import sys
 import tempfile
 from collections.abc import Iterator
-from functools import partial
-from itertools import pairwise, product
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from benchmarks.graphs import CACHE
 from benchmarks.sweep.cases import KINDS, Case
 from benchmarks.sweep.cell import measure
-from benchmarks.sweep.jobs import GROUPS, JOBS, PROCESSES, RIVALS
-from benchmarks.timing import print_table
+from benchmarks.sweep.jobs import GROUPS, JOBS, PROCESSES
+from benchmarks.sweep.report import Cells, report
 
-Cells = dict[tuple[str, str, int], dict[str, Any]]  # by job, kind of graph, and nodes
 _WARM_UP = 200
 
 
@@ -43,46 +41,12 @@ def sweep(jobs: list[str], cells: Cells, options: argparse.Namespace) -> Iterato
                 yield cell
 
 
-def report(cells: Cells) -> None:
-    sizes = sorted({n for _, _, n in cells})
-
-    def cost(job: str, kind: str, n: int) -> str:
-        cell = cells.get((job, kind, n), {"outcome": ""})
-        return cell["outcome"] if "outcome" in cell else f"{cell['seconds']:.2g}"
-
-    def growth(job: str, kind: str, small: int, large: int) -> str:
-        before, after = (cells.get((job, kind, n), {}) for n in (small, large))
-        if "seconds" not in before or "seconds" not in after:
-            return ""
-        return f"{after['seconds'] / before['seconds']:.0f} / {after['megabytes'] / max(before['megabytes'], 1):.0f}"
-
-    def lead(job: str, kind: str, n: int) -> str:
-        ours, theirs = cells.get((job, kind, n), {}), [cells.get((peer, kind, n), {}) for peer in RIVALS.get(job, ())]
-        times = [cell["seconds"] for cell in theirs if "seconds" in cell]
-        return f"{min(times) / ours['seconds']:.2g}" if times and "seconds" in ours else ""
-
-    def error(job: str, kind: str, n: int) -> str:
-        return f"{cell['error']:.1f}" if "error" in (cell := cells.get((job, kind, n), {})) else ""
-
-    tables = {f"Time at {n:,} nodes": partial(cost, n=n) for n in sizes}
-    for small, large in pairwise(sizes):
-        if large == 10 * small:
-            tables[f"Growth in time / memory to {large:,} nodes"] = partial(growth, small=small, large=large)
-    tables |= {f"The peer's time over ours at {n:,} nodes": partial(lead, n=n) for n in sizes}
-    tables |= {f"Error, %, at {n:,} nodes": partial(error, n=n) for n in sizes}
-    for title, entry in tables.items():
-        rows = [[job, *(entry(job, kind) for kind in KINDS)] for job in JOBS]
-        if rows := [row for row in rows if any(row[1:])]:
-            print(f"\n{title}\n")
-            print_table(["", *KINDS], rows)
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", nargs="*", default=list(GROUPS), choices=[*GROUPS, *JOBS], metavar="JOB")
     parser.add_argument("--kinds", nargs="+", default=list(KINDS), choices=KINDS)
     parser.add_argument("--nodes", nargs="*", type=int, default=[1_000, 10_000, 100_000, 1_000_000])
-    parser.add_argument("--cap", type=float, default=100, help="seconds for one cell")
+    parser.add_argument("--cap", type=float, default=80, help="seconds for one cell")
     parser.add_argument("--gigabytes", type=float, default=16, help="memory for one cell")
     parser.add_argument("--record", type=Path, default=CACHE / "sweep.jsonl", help="a later cell replaces an earlier")
     options = parser.parse_args()

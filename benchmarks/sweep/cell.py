@@ -41,7 +41,7 @@ def _watch(job: Job, case: Case, cap: float, gigabytes: float) -> dict[str, Any]
             with contextlib.suppress(psutil.NoSuchProcess):
                 commands = max(commands, sum(command.memory_info().rss for command in process.children()))
             if time.perf_counter() > deadline:
-                return {"outcome": f"> {cap:g} s"}
+                return {"outcome": f"> {cap:g}", "cap": cap}
             if max(commands, process.memory_info().rss) > gigabytes * 1e9:
                 return {"outcome": f"> {gigabytes:g} GB"}
         cost = receiver.recv()
