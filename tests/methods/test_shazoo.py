@@ -45,3 +45,19 @@ def test_it_equals_wta_on_a_weighted_line(seed):
     graph = from_rows([(node, node + 1, weight) for node, weight in enumerate(np.random.default_rng(seed).random(40))])
     labels = some_labels(graph, seed)
     assert (nc.predict(graph, labels, "shazoo:trees=1").labels == nc.predict(graph, labels, "wta:trees=1").labels).all()
+
+
+def test_many_questions_between_labels_take_one_batch_and_get_the_same_answers(monkeypatch):
+    batches, fit = [], nc.methods.Shazoo.fit
+    graph = nc.generators.grid(12, 12)
+    model, labels = nc.learner(graph, "shazoo:trees=3"), {}
+    for node, label in [(0, "b"), (140, "a"), (70, "c"), (0, None)]:
+        labels[node] = label
+        model.learn(node, label)
+        expected, batches[:] = nc.predict(graph, labels, "shazoo:trees=3").probabilities, []
+        with monkeypatch.context() as patch:
+            patch.setattr(nc.methods.Shazoo, "fit", lambda *given: batches.append(1) or fit(*given))
+            model.probabilities(5)
+            assert not batches
+            np.testing.assert_allclose([[*model.probabilities(node).values()] for node in range(144)], expected)
+            assert len(batches) == 1

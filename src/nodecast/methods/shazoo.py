@@ -8,11 +8,13 @@ from nodecast.core.arrays import Floats
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.assembly import from_edges
 from nodecast.learning.committee import TreeMethod
-from nodecast.learning.method import Online
+from nodecast.learning.method import Online, Refit
 from nodecast.learning.revealed import Revealed
 from nodecast.learning.task import Fit, Task
 from nodecast.trees.forest import Forest
 from nodecast.trees.hinges import all_ballots, empty_region, one_ballot
+
+_BATCH = 4  # about what a batch costs, in visits of every node of every tree
 
 
 @dataclass(frozen=True)
@@ -34,26 +36,36 @@ def _as_graph(forest: Forest) -> Adjacency:
     return from_edges(len(forest.parent), forest.edges())
 
 
-class _Regions(Online):
-    """Keeps only the trees: a trial solves the unlabelled region around its node, which shrinks as labels arrive."""
+class _Regions(Refit):
+    """Keeps the trees: a trial solves the unlabelled region around its node, which shrinks as labels arrive.
+
+    Where many nodes are asked about between two labels, it answers from a batch once that would have been cheaper.
+    """
 
     def __init__(self, method: Shazoo, revealed: Revealed) -> None:
         super().__init__(method, revealed)
         self._trees, self.info = method.committee.seat(revealed, _as_graph, node_bytes=32)
-        self._region = empty_region(0, 0)
+        self._region, self._visited = empty_region(0, 0), 0
 
     def scores(self, node: int) -> Floats:
         code, n_codes = self.revealed.code, self.revealed.n_codes
+        if self._visited > _BATCH * len(code) * len(self._trees):
+            return super().scores(node)
         if self._region.gain.shape[1] != n_codes:
             self._region = empty_region(len(code), n_codes)
         votes = np.zeros(n_codes + 1)  # the last entry takes the abstentions
         for tree in self._trees:
-            for half in one_ballot(tree, code, node, self._region).tolist():
+            ballot, size = one_ballot(tree, code, node, self._region)
+            self._visited += size
+            for half in ballot.tolist():
                 votes[half] += 0.5
         return votes[:-1]
 
+    def probabilities(self, node: int) -> None:
+        return None
+
     def learn(self, node: int, code: int) -> None:
-        pass
+        self._visited = 0
 
     def forget(self, node: int, code: int) -> None:
-        pass
+        self._visited = 0

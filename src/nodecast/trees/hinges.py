@@ -44,10 +44,10 @@ def all_ballots(tree: Adjacency, code: Ints, n_classes: int) -> Ints:
     return ballots
 
 
-def one_ballot(tree: Adjacency, code: Ints, node: int, region: Region) -> Ints:
-    """`all_ballots` for one node, at the cost of its region alone."""
-    _solve(*tree.arrays, tree.weight_range[1], code, region, node)
-    return region.ballot[0]
+def one_ballot(tree: Adjacency, code: Ints, node: int, region: Region) -> tuple[Ints, int]:
+    """`all_ballots` for one node, at the cost of its region alone; and the size of that region."""
+    size = _solve(*tree.arrays, tree.weight_range[1], code, region, node)
+    return region.ballot[0], size
 
 
 @kernel(allocates=False)
