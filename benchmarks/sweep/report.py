@@ -56,7 +56,7 @@ def _joined(entry: Entry, job: str, kind: str, sizes: tuple[int, ...]) -> str:
 
 
 def _short(number: float) -> str:
-    return f"{number:.0f}" if number >= 9.95 else f"{number:.1f}" if number >= 0.95 else f"{number:.2f}"
+    return f"{number:.{0 if number >= 9.95 else 1 if number >= 0.95 else 2 if number >= 0.005 else 3}f}"
 
 
 def _steep(cells: Cells) -> Iterator[list[str]]:
