@@ -17,9 +17,20 @@ if TYPE_CHECKING:
     from nodecast.io.formats import Dialect
 
 Id = Annotated[str | None, text("NAME", "The attribute of a graph file, or column of features, with the ids.", "--id")]
-Header = Annotated[bool | None, switch("--header/--no-header", "Whether the edges or features have a header.")]
-Delimiter = Annotated[str | None, text("CHAR", "What separates their cells.", "--delimiter")]
-Sheet = Annotated[str | None, text("NAME", "Their sheet in a workbook.", "--sheet")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    """How a file of edges or of features is saved. Both readers take these, by these names."""
+
+    id: Id = None
+    header: Annotated[bool | None, switch("--header/--no-header", "Whether the edges or features have a header.")] = (
+        None
+    )
+    delimiter: Annotated[str | None, text("CHAR", "What separates their cells.", "--delimiter")] = None
+    sheet: Annotated[str | None, text("NAME", "Their sheet in a workbook.", "--sheet")] = None
+    encoding: Encoding = None
+    verbatim: Verbatim = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,20 +43,14 @@ class FeatureOptions:
     metric: Annotated[str | None, text("NAME", "euclidean, the default, or cosine.", "--metric")] = None
     exact_search: Annotated[bool, switch("--exact", "Find the true neighbours, however long it takes.")] = False
     skip: Annotated[list[str] | None, text("COLUMN", "A column that is no feature. May be repeated.", "--skip")] = None
-    id: Id = None
-    header: Header = None
-    delimiter: Delimiter = None
-    sheet: Sheet = None
-    encoding: Encoding = None
-    verbatim: Verbatim = False
+    file: FileOptions = FileOptions()
     seed: Seed = 0
 
     def load(self, path: str, label: str | None = None) -> "Features":
         from nodecast.io.features import read_features
 
-        saved = {name: getattr(self, name) for name in ("header", "delimiter", "sheet", "encoding", "verbatim")}
         with progress(f"Reading {path}"):
-            return read_features(path, self.id, label=label, skip=self.skip or (), **saved)
+            return read_features(path, label=label, skip=self.skip or (), **vars(self.file))
 
     def read(self, path: str, label: str | None = None) -> "tuple[nc.Graph, Table | None]":
         """The graph, described in the summary; and the labels, if `label` names their column."""
@@ -68,12 +73,7 @@ class GraphOptions:
     distances: Annotated[bool, switch("--distances", "The weights are lengths: larger is farther.")] = False
     min_weight: Annotated[float | None, text("W", "Drop edges lighter than this.", "--min-weight")] = None
     repeats: Annotated[str | None, text("sum|max", "How to merge the rows of one pair.", "--repeats")] = None
-    id: Id = None
-    header: Header = None
-    delimiter: Delimiter = None
-    sheet: Sheet = None
-    encoding: Encoding = None
-    verbatim: Verbatim = False
+    file: FileOptions = FileOptions()
     features: Annotated[bool, switch("--features", "GRAPH holds a row of numbers for each node: join them.")] = False
     points: FeatureOptions = FeatureOptions()
 
@@ -95,13 +95,18 @@ class GraphOptions:
         columns = {"--source": self.source, "--target": self.target, "--weight": self.weight}
         return columns | {"--distances": self.distances, "--min-weight": self.min_weight, "--repeats": self.repeats}
 
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """Those of `read_graph`."""
+        own = {name: value for name, value in vars(self).items() if name not in ("file", "features", "points")}
+        return own | vars(self.file)
+
     def read(self, path: str, content: Any = None) -> "nc.Graph":
         """Read the graph, and describe it in the summary. `content` is that of the file, if it is loaded already."""
         if self.features:
             return self.points.read(path)[0]
-        options = {name: value for name, value in vars(self).items() if name not in ("features", "points")}
         with progress(f"Reading {path}"):
-            graph = nc.read_graph(path if content is None else content, **options)
+            graph = nc.read_graph(path if content is None else content, **self.arguments)
         summary.describe_graph(path, graph)
         return graph
 
@@ -209,7 +214,7 @@ class Inputs:
         if self.graph_options.features:
             return self._read_labelled_points(numeric)
         with progress(f"Reading {self.graph}"):
-            content = load(self.graph, Dialect(encoding=self.graph_options.encoding), None, EDGE_SHEETS)
+            content = load(self.graph, Dialect(encoding=self.graph_options.file.encoding), None, EDGE_SHEETS)
         if not isinstance(content, Network):
             raise InputError(f"{content.name} holds no labels. Name a file of labels after it: GRAPH LABELS.")
         if not self.has_labels:

@@ -24,7 +24,7 @@ def predict_on_cluster(address: str, inputs: Inputs, method: "Method", seed: int
     refuse_given({"--features": given.features}, "--scheduler", True)
     if inputs.labels is None:
         raise InputError("With --scheduler, name a file of labels after the edges: GRAPH LABELS.")
-    options = EdgeOptions(**{name: getattr(given, name) for name in EdgeOptions.__dataclass_fields__})
+    options = EdgeOptions(**{name: given.arguments[name] for name in EdgeOptions.__dataclass_fields__})
     distributed = require("distributed", "cluster", "A cluster")
     try:
         client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)

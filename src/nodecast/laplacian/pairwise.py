@@ -24,7 +24,7 @@ _LEAST_WEIGHT = 1e-280
 def resistances(graph: Adjacency, p: float = 2) -> Floats:
     """Exact, for 1 < p < inf."""
     n = graph.n_nodes
-    if p == 2 or graph.n_edges < n:
+    if p == 2 or graph.is_forest:
         return _by_series_law(graph, p)
     if n > MOST_SOLVED:
         raise WorkLimitError(

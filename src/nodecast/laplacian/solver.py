@@ -43,9 +43,7 @@ class Solver:
         order = local_order(graph)
         self._free = order[self._place[order] == 0]
         self._place[self._free] = np.arange(len(self._free))
-        grounded = np.flatnonzero((self._place < 0) | (False if leak is None else leak > 0))
-        depth = breadth_first(graph, grounded).hops.max() if graph.n_nodes > CACHED else 0
-        self._inverse = Inverse(self._system(), depth=int(depth))
+        self._inverse = Inverse(self._system(), depth=self._depth() if graph.n_nodes > CACHED else 0)
 
     @property
     def exact(self) -> bool:
@@ -98,6 +96,10 @@ class Solver:
             over_range(partial(_scatter, x, correction, unit, self._free, whole), len(x), width)
             whole[self.fixed] = boundary
             yield self._centred(whole).reshape(-1, *tail), error
+
+    def _depth(self) -> int:
+        grounded = self._place < 0 if self.leak is None else (self._place < 0) | (self.leak > 0)
+        return int(breadth_first(self.graph, np.flatnonzero(grounded)).hops.max())
 
     def _system(self) -> System:
         return System.of(self.graph, self._free, self._place, self.leak)

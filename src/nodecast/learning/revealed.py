@@ -4,7 +4,7 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.graph.adjacency import Adjacency
-from nodecast.learning.task import Task
+from nodecast.learning.task import Task, count_labels
 
 
 class Revealed:
@@ -34,8 +34,7 @@ class Revealed:
 
     def add_many(self, nodes: Ints, codes: Ints) -> None:
         self.code[nodes], self._arrival[nodes] = codes, np.arange(self.version, self.version + len(nodes))
-        cells = self.graph.component[nodes].astype(np.int64) * self.present.shape[1] + codes
-        np.add.at(self.present.reshape(-1), cells, np.int32(1))
+        count_labels(self.present, self.graph.component[nodes], codes)
         self.version += len(nodes)
 
     def remove(self, node: int) -> None:

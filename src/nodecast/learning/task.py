@@ -13,6 +13,11 @@ from nodecast.graph.adjacency import Adjacency
 TIE = 1e-9
 
 
+def count_labels(present: Ints, components: Ints, codes: Ints) -> None:
+    """Add labels to a table like `Task.present`. NumPy is quick at this only on a flat array."""
+    np.add.at(present.reshape(-1), components.astype(np.int64) * present.shape[1] + codes, np.int32(1))
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
     """A graph and its known labels.
@@ -37,8 +42,7 @@ class Task:
     def present(self) -> Ints:
         """How many labels of each class (column) each component (row) holds."""
         present = np.zeros((self.graph.n_components, self.n_classes), np.int32)
-        cells = self.graph.component[self.nodes] * np.int64(self.n_classes) + self.codes
-        np.add.at(present.reshape(-1), cells, np.int32(1))
+        count_labels(present, self.graph.component[self.nodes], self.codes)
         return present
 
     @cached_property

@@ -75,7 +75,7 @@ def _depth_first(
             seen[node], order[reached], path[depth, 0], path[depth, 1] = True, node, node, -1
             reached += 1
             entry = _draw_unseen(indptr, indices, weights, seen, node, uniform(stream, len(indices) + node))
-            while entry < 0 < depth + (path[depth, 1] > 0):
+            while entry < 0 and (depth > 0 or path[depth, 1] > 0):
                 if path[depth, 1] > 0:
                     top, path[depth, 1] = top - 1, path[depth, 1] - 1
                     entry = indptr[path[depth, 0]] + (waiting[top] & 0xFFFFFFFF)

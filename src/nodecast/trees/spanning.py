@@ -51,9 +51,9 @@ class _Exact:
         self._walk = Walk(*graph.arrays, weighted, graph.component)
         self._budget = _steps(graph, *DIRECT_BUDGET)
         lightest, heaviest = graph.weight_range
-        bounds = [steps_past_weak_edges] * (weighted and lightest < WEAK * heaviest)
-        bounds += [steps_along_layers] * (graph.n_edges < _THIN * graph.n_nodes)
-        if any(fewest(self._walk) > self._budget for fewest in bounds):
+        if weighted and lightest < WEAK * heaviest and steps_past_weak_edges(self._walk) > self._budget:
+            self._budget = 0
+        if self._budget and graph.n_edges < _THIN * graph.n_nodes and steps_along_layers(self._walk) > self._budget:
             self._budget = 0
 
     def __call__(self, stream: int) -> Forest:

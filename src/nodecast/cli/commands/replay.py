@@ -32,7 +32,7 @@ def command(
     from nodecast.graph.columns import as_column
 
     method = choice.resolve()
-    trials = Output(output=output, verbatim=inputs.graph_options.verbatim).check(*inputs.paths)
+    trials = Output(output=output, verbatim=inputs.graph_options.file.verbatim).check(*inputs.paths)
     graph, truth = inputs.read()
     learner = nc.learner(graph, method, seed=choice.seed)
     played = nc.replay(learner, truth, truth.nodes.column if order == "file" else None, choice.seed)

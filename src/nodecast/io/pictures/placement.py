@@ -6,7 +6,7 @@ from nodecast.core.arrays import Array, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
 from nodecast.core.progress import progress
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.paths import shortest_paths
+from nodecast.graph.layers import breadth_first
 
 _PIVOTS = 30
 _ROUNDS = 200
@@ -37,9 +37,8 @@ def _unfolded(graph: Adjacency, rng: np.random.Generator) -> Floats:
     points = 3 * np.column_stack([np.cos(turns), np.sin(turns)])
     nodes = np.flatnonzero(graph.component == np.bincount(graph.component).argmax()).astype(np.int32)
     if len(nodes) > 2:
-        unweighted = graph.reweighted(np.ones_like(graph.weights))
         pivots = rng.permutation(nodes)[:_PIVOTS, None]
-        squares = np.column_stack([shortest_paths(unweighted, pivot, pivot).distance[nodes] ** 2 for pivot in pivots])
+        squares = np.column_stack([breadth_first(graph, pivot).hops[nodes] ** 2.0 for pivot in pivots])
         squares -= squares.mean(axis=0)
         vectors, values, _ = np.linalg.svd(squares - squares.mean(axis=1, keepdims=True), full_matrices=False)
         points[nodes] = vectors[:, :2] * np.sqrt(len(nodes) * values[:2] / values[0])
