@@ -15,9 +15,9 @@ import nodecast as nc
 from benchmarks import graphs
 from benchmarks.tape import Traced
 from benchmarks.traced_rounds import final_features, weighted
-from nodecast.learning.logit import softmax
-from nodecast.learning.network import LocalNetwork
-from nodecast.learning.revealed import Revealed
+from nodecast.base.logit import softmax
+from nodecast.base.revealed import Revealed
+from nodecast.diffusion.operator import LocalNetwork
 from nodecast.methods.auto.constants import FEATURES, FILE, STORED
 from nodecast.methods.auto.evidence import Evidence
 from nodecast.methods.auto.online import AutoLearner

@@ -11,8 +11,8 @@ import numpy as np
 
 import nodecast as nc
 from benchmarks import graphs
-from nodecast.learning.logit import Examples, Prior, fit_logit
-from nodecast.learning.network import LocalNetwork
+from nodecast.base.logit import Examples, Prior, fit_logit
+from nodecast.diffusion.operator import LocalNetwork
 from nodecast.methods.auto.ranking import evidence
 from nodecast.methods.auto.ranking.scoring import Query, gather
 from nodecast.methods.auto.terrain import Terrain

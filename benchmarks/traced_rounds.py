@@ -3,8 +3,8 @@
 import numpy as np
 
 from benchmarks.tape import Traced
-from nodecast.graph.product import padded_zeros
-from nodecast.learning.logit import softmax
+from nodecast.base.logit import softmax
+from nodecast.diffusion.spmm import padded_zeros
 from nodecast.methods.auto.evidence import BALLAST, FLOORS, LAST_FLOORS, ROUNDS, Evidence
 
 Stages = dict[str, dict[str, Traced]]

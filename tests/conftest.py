@@ -17,3 +17,14 @@ def shared():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("NODECAST_REQUIRE_SHARED") else pytest.skip)(f"{folder} is missing")
     return folder
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """`saved(text or bytes)` is the path of a file that holds it."""
+
+    def save(content, name="file.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save

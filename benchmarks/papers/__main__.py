@@ -6,7 +6,7 @@ from functools import partial
 
 from benchmarks.graphs import ROOT
 from benchmarks.papers import tables, thesis, trees
-from nodecast.io.pictures.canvas import new_figure, save
+from nodecast.plot.canvas import new_figure, save
 
 PAGE = ROOT / "docs" / "papers.md"
 TABLES = {data: partial(tables.table, data) for data in tables.DRAWS} | {

@@ -11,7 +11,7 @@ import nodecast as nc
 from nodecast import adversaries, generators
 from nodecast.api.interpolation import interpolate
 from nodecast.api.resistance import resistance, unit_flow
-from nodecast.io.pictures.canvas import GREY, palette
+from nodecast.plot.canvas import GREY, palette
 
 COLOURS = palette(4)
 

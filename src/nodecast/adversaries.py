@@ -8,9 +8,9 @@ import numpy as np
 
 from nodecast.api.trials import Player, Replay, replay
 from nodecast.core.errors import InputError, whole_number
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.columns import key, to_list, to_numpy
 from nodecast.graph.labels import Labels
+from nodecast.tables.coerce import as_graph
 
 _GIVEN_AWAY = 8  # when the learner is right everywhere, one in so many of the nodes left is revealed
 

@@ -13,9 +13,9 @@ from nodecast.core.extras import require
 from nodecast.graph.columns import is_missing
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
-from nodecast.graph.points.cloud import Cloud
-from nodecast.graph.points.features import is_sparse
 from nodecast.methods import DEFAULT, resolve
+from nodecast.neighbors.point_set import PointSet
+from nodecast.neighbors.points import is_sparse
 
 require("sklearn", "sklearn", "NodeClassifier")
 
@@ -82,8 +82,10 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> Floats:
         """The weighted mean of the probabilities of each row's neighbours among the fitted points."""
         validation.check_is_fitted(self)
-        X, cloud = self._checked(X, reset=False), self.graph_.cloud
-        totals = (_similarities(X, self.graph_) if cloud is None else _links(X, cloud)) @ self.label_distributions_
+        X, point_set = self._checked(X, reset=False), self.graph_.point_set
+        totals = (
+            _similarities(X, self.graph_) if point_set is None else _links(X, point_set)
+        ) @ self.label_distributions_
         totals[~totals.any(axis=1)] = self._prior
         return totals / totals.sum(axis=1, keepdims=True)
 
@@ -129,11 +131,13 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):
 
     def _guess_unreached(self, known: Bools, codes: Array) -> Floats:
         """As wherever there is no evidence, half goes to the nearest label and half is shared."""
-        cloud, count = self.graph_.cloud, len(self.classes_)
+        point_set, count = self.graph_.point_set, len(self.classes_)
         guesses = np.tile(self._prior, (int((~self.reached_).sum()), 1))
         found = np.zeros(len(guesses), bool)
-        if cloud is not None:
-            links = Cloud(cloud.points[known], cloud.width[known], 1, cloud.metric).links(cloud.points[~self.reached_])
+        if point_set is not None:
+            links = PointSet(point_set.points[known], point_set.width[known], 1, point_set.metric).links(
+                point_set.points[~self.reached_]
+            )
             found = links.weight[:, 0] > 0
             guesses[found] = 0.5 / count + 0.5 * (codes[links.neighbour[found]] == np.arange(count))
         if not found.all():
@@ -165,14 +169,14 @@ def _known_labels(y: Any, count: int) -> tuple[Bools, Array]:
     return known, labels
 
 
-def _links(X: Any, cloud: Cloud) -> Any:
+def _links(X: Any, point_set: PointSet) -> Any:
     """The weights of the rows of `X` to the fitted points. A copy of a fitted point listens to its copies alone."""
     from scipy.sparse import csr_array
 
-    neighbour, distance, weight = cloud.links(X)
+    neighbour, distance, weight = point_set.links(X)
     weight = np.where(distance[:, :1] == 0, distance == 0, weight)
     starts = np.arange(len(weight) + 1) * weight.shape[1]
-    return csr_array((weight.ravel(), neighbour.clip(0).ravel(), starts), (len(weight), cloud.n_points))
+    return csr_array((weight.ravel(), neighbour.clip(0).ravel(), starts), (len(weight), point_set.n_points))
 
 
 def _similarities(X: Any, graph: Graph) -> Any:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import nodecast as nc
 from nodecast import adversaries, generators
 from nodecast.api.bounds import mistake_bound
-from nodecast.core.haste import SlowError, hurried
+from nodecast.core.budget import SlowError, hurried
 from tests.graphs import awkward, parse
 
 BY_SET = [

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nodecast as nc
-from nodecast.learning import suggestions
-from nodecast.learning.survey import Survey
+from nodecast.active import suggestions
+from nodecast.active.embedding import Survey
 from tests.graphs import awkward, from_rows, parse, path, some_labels
 
 

@@ -16,8 +16,8 @@ from nodecast import cluster
 from nodecast.cli.app import build
 from nodecast.cluster import loading
 from nodecast.core.progress import listening
-from nodecast.graph.paths import shortest_paths
-from nodecast.graph.tables.edges import EdgeOptions
+from nodecast.tables.edges import EdgeOptions
+from nodecast.trees.shortest_paths import shortest_paths
 
 
 @pytest.fixture(scope="module")

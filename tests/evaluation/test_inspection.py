@@ -6,9 +6,9 @@ from scipy.stats import binomtest
 
 import nodecast as nc
 from nodecast import generators
+from nodecast.base.intervals import wilson
 from nodecast.evaluation import inspection, verdict
 from nodecast.evaluation.inspection import inspect
-from nodecast.learning.intervals import wilson
 from tests.graphs import parse
 
 

@@ -102,7 +102,7 @@ def test_signs_survive_underflow(width):
 
 
 def test_far_nodes_beyond_the_work_limit_are_reported(monkeypatch):
-    monkeypatch.setattr("nodecast.ising.faint.MOST_WORK", 0)
+    monkeypatch.setattr("nodecast.ising.precision.MOST_WORK", 0)
     result = exact(grid(200, 3), {1: "a", 598: "b"}, 0.1)
     assert result.labels.tolist() == ["a"] * 300 + ["b"] * 300
     assert "nearest label decides" in result.info["notes"][0]

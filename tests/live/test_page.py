@@ -9,10 +9,10 @@ from playwright.sync_api import expect, sync_playwright
 from starlette.responses import HTMLResponse
 
 import nodecast as nc
-from nodecast.graph.tables.table import Table
 from nodecast.live.server import app
 from nodecast.live.server.views import Details
 from nodecast.live.store import Store
+from nodecast.tables.table import Table
 
 MARKUP = "<img src=x onerror=document.title=1>"
 NODES = ["__proto__", MARKUP, "a&b=c #d", "3", "4", "far", "farther"]

@@ -11,11 +11,11 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 import nodecast as nc
-from nodecast.graph.tables.table import Table
 from nodecast.live.server import app, listening
 from nodecast.live.server.guard import LARGEST_BODY
 from nodecast.live.server.views import Details
 from nodecast.live.store import Store
+from nodecast.tables.table import Table
 from tests.graphs import parse
 
 TOKEN = "0123456789abcdef"

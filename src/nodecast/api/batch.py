@@ -3,16 +3,16 @@
 from typing import Any
 
 from nodecast.api.result import Result, no_evidence
+from nodecast.base.method import Method
+from nodecast.base.task import Task
 from nodecast.core.arrays import Bools
 from nodecast.core.errors import whole_number
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.columns import select
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
-from nodecast.learning.method import Method
-from nodecast.learning.task import Task
 from nodecast.methods import DEFAULT, resolve
+from nodecast.tables.coerce import as_graph
 
 
 def predict(graph: Any, labels: Any, method: str | Method = DEFAULT, seed: int = 0) -> Result:

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from nodecast.api.batch import matched_task
+from nodecast.base.method import Method
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.numbers import real_number
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.labels import Labels
 from nodecast.graph.subgraphs import Components
 from nodecast.laplacian.covering import fewest_sets, greedy_cover
 from nodecast.laplacian.pairwise import resistances
-from nodecast.learning.method import Method
 from nodecast.methods import DEFAULT, resolve
+from nodecast.tables.coerce import as_graph
 
 
 def mistake_bound(graph: Any, truth: Any, method: str | Method = DEFAULT, seed: int = 0) -> float:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from nodecast.base.revealed import Revealed
 from nodecast.core.errors import InputError
 from nodecast.graph.columns import key, plain, to_list
 from nodecast.graph.index import Index
 from nodecast.graph.labels import class_order
-from nodecast.learning.revealed import Revealed
 
 
 class Classes:

@@ -10,11 +10,11 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Floats
 from nodecast.core.errors import InputError, WorkLimitError, whole_number
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
 from nodecast.laplacian.edge_resistance import exact_resistances, sampled_resistances
+from nodecast.tables.coerce import as_graph
 
 QUICK_CORE, LARGEST_CORE = 2_000, 6_000  # nodes eliminated densely: in about a second, and in about a minute
 LEAST_ERROR = 0.001

@@ -8,11 +8,11 @@ import numpy as np
 from nodecast.core.arrays import Floats
 from nodecast.core.errors import InputError
 from nodecast.core.memory import check_memory
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.columns import to_list
 from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
 from nodecast.laplacian.interpolation import exponent, minimiser
+from nodecast.tables.coerce import as_graph
 
 _BYTES, _NEWTON_BYTES = 25, 200  # at least, for each node and edge
 

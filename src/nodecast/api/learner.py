@@ -7,24 +7,24 @@ from typing import Any
 
 import numpy as np
 
+from nodecast.active.embedding import Survey
+from nodecast.active.suggestions import suggest
 from nodecast.api.classes import Classes
 from nodecast.api.result import STATUSES, Result, no_evidence
+from nodecast.base.decision import UNREACHABLE, decide_online, online_probabilities
+from nodecast.base.method import Method, Online, Refit
+from nodecast.base.nearby import first_met
+from nodecast.base.revealed import Revealed
 from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.memory import check_memory
 from nodecast.core.progress import listening, progress
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.columns import as_column, is_missing, key, to_list, to_numpy
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
-from nodecast.learning.decision import UNREACHABLE, decide_online, online_probabilities
-from nodecast.learning.method import Method, Online, Refit
-from nodecast.learning.nearby import first_met
-from nodecast.learning.revealed import Revealed
-from nodecast.learning.suggestions import suggest
-from nodecast.learning.survey import Survey
 from nodecast.methods import DEFAULT, resolve
+from nodecast.tables.coerce import as_graph
 
 _CHUNK = 1 << 16  # trials between looks at Ctrl-C and the progress bar
 

@@ -11,10 +11,10 @@ from nodecast.core.arrays import Floats
 from nodecast.core.errors import InputError
 from nodecast.graph.columns import as_column, to_list
 from nodecast.graph.graph import Graph
-from nodecast.io.pictures import canvas
-from nodecast.io.pictures.drawing import MOST_EDGES, Scene, draw
-from nodecast.io.pictures.placement import place
-from nodecast.io.pictures.sampling import coarsened, sample
+from nodecast.plot import canvas
+from nodecast.plot.drawing import MOST_EDGES, Scene, draw
+from nodecast.plot.placement import place
+from nodecast.plot.sampling import coarsened, sample
 
 if TYPE_CHECKING:
     from nodecast.api.result import Result
@@ -29,8 +29,8 @@ def plot(result: Result, path: Any = None, positions: Any = None) -> Any:
     n, adjacency, given = graph.n_nodes, graph.adjacency, result.task.code >= 0
     if not n:
         raise InputError("The graph has no node to draw.")
-    if positions is None and graph.cloud is not None and graph.cloud.points.shape == (n, 2):
-        positions = graph.cloud.points if isinstance(graph.cloud.points, np.ndarray) else None
+    if positions is None and graph.point_set is not None and graph.point_set.points.shape == (n, 2):
+        positions = graph.point_set.points if isinstance(graph.point_set.points, np.ndarray) else None
     points = None if positions is None else _points(graph, positions)
     nodes, title = np.arange(n, dtype=np.int32), f"{result.info['method']}: {n:,} nodes, {given.sum():,} given"
     if n > MOST_NODES:

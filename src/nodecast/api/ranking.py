@@ -10,16 +10,16 @@ import pyarrow.compute as pc
 
 from nodecast.core.arrays import Ints
 from nodecast.core.errors import InputError, whole_number
+from nodecast.core.grouping import group
 from nodecast.core.memory import check_memory
 from nodecast.core.progress import progress
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.columns import to_list
 from nodecast.graph.graph import Graph
-from nodecast.graph.grouping import group
-from nodecast.graph.sets import Sets
 from nodecast.methods.auto.ranking import selection
 from nodecast.methods.auto.ranking.scoring import NONE, Query, scores
 from nodecast.methods.auto.ranking.support import SHOWN, supporters
+from nodecast.tables.coerce import as_graph
+from nodecast.tables.sets import Sets
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nodecast.core.arrays import Floats
-from nodecast.graph.coerce import as_graph
 from nodecast.laplacian.circuit import Circuit
 from nodecast.laplacian.interpolation import exponent, minimiser
+from nodecast.tables.coerce import as_graph
 
 
 class UnitFlow(NamedTuple):

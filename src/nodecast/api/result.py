@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from nodecast.base import decision
+from nodecast.base.label_noise import scrutinise
+from nodecast.base.method import Method
+from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Array, Floats, Ints, frozen
 from nodecast.core.errors import InputError, whole_number
 from nodecast.graph.columns import Column, to_list, to_numpy
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
-from nodecast.learning import decision
-from nodecast.learning.method import Method
-from nodecast.learning.scrutiny import scrutinise
-from nodecast.learning.task import Fit, Task
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,8 +5,8 @@ from typing import Any
 from nodecast.core.errors import whole_number
 from nodecast.core.streams import stream
 from nodecast.graph.assembly import from_edges
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.graph import Graph
+from nodecast.tables.coerce import as_graph
 from nodecast.trees.spanning import Kind, forest_sampler
 
 

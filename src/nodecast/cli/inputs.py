@@ -12,9 +12,9 @@ from nodecast.core.errors import InputError
 from nodecast.core.progress import progress
 
 if TYPE_CHECKING:
-    from nodecast.graph.tables.features import Features
-    from nodecast.graph.tables.table import Table
     from nodecast.io.formats import Dialect
+    from nodecast.tables.features import Features
+    from nodecast.tables.table import Table
 
 Id = Annotated[str | None, text("NAME", "The attribute of a graph file, or column of features, with the ids.", "--id")]
 
@@ -208,7 +208,7 @@ class Inputs:
     def _read_attributed(self, numeric: bool) -> "tuple[nc.Graph, nc.Labels]":
         """Both from one file, which is read once: it may be a pipe."""
         from nodecast.io.formats import Dialect, load
-        from nodecast.io.network import Network
+        from nodecast.io.graph_tables import Network
         from nodecast.io.sheets import EDGE_SHEETS
 
         if self.graph_options.features:

@@ -9,7 +9,7 @@ from nodecast.core.errors import InputError
 from nodecast.methods import DEFAULT, NAMES, resolve
 
 if TYPE_CHECKING:
-    from nodecast.learning.method import Method
+    from nodecast.base.method import Method
 
 
 def text(metavar: str, help: str, *flags: str) -> Any:

@@ -10,7 +10,7 @@ from nodecast.core.errors import InputError
 from nodecast.core.extras import require
 
 if TYPE_CHECKING:
-    from nodecast.learning.method import Method
+    from nodecast.base.method import Method
 
 _PATIENCE = 10  # seconds
 
@@ -18,7 +18,7 @@ _PATIENCE = 10  # seconds
 def predict_on_cluster(address: str, inputs: Inputs, method: "Method", seed: int) -> "nc.Result":
     from nodecast.cluster.loading import spread_graph
     from nodecast.cluster.methods import on_cluster, predict_spread
-    from nodecast.graph.tables.edges import EdgeOptions
+    from nodecast.tables.edges import EdgeOptions
 
     given, method = inputs.graph_options, on_cluster(method)
     refuse_given({"--features": given.features}, "--scheduler", True)

@@ -3,16 +3,16 @@
 from typing import Any
 
 from nodecast.api.result import Result
+from nodecast.base.method import Method
 from nodecast.cluster.loading import spread_graph
 from nodecast.cluster.methods import on_cluster, predict_spread
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.extras import require
 from nodecast.graph.assembly import Repeats
 from nodecast.graph.labels import Labels
-from nodecast.graph.tables.edges import EdgeOptions
-from nodecast.graph.tables.table import Choice
-from nodecast.learning.method import Method
 from nodecast.methods import DEFAULT, resolve
+from nodecast.tables.edges import EdgeOptions
+from nodecast.tables.table import Choice
 
 __all__ = ["predict"]
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from nodecast.core.arrays import Array, Floats, Ints, Offsets, frozen
+from nodecast.core.grouping import singletons, unite_all
 from nodecast.core.kernel import kernel
+from nodecast.diffusion.spmm import product
 from nodecast.graph.adjacency import Adjacency, Edges, length
-from nodecast.graph.grouping import singletons, unite_all
-from nodecast.graph.paths import SAME_DISTANCE
-from nodecast.graph.product import product
+from nodecast.trees.shortest_paths import SAME_DISTANCE
 
 Choose = Callable[[int, Edges, int], Edges]
 

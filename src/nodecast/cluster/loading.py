@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from nodecast.cluster.blocks import Block
-from nodecast.cluster.network import ClusterNetwork, share
+from nodecast.cluster.operator import ClusterNetwork, share
 from nodecast.cluster.partitions import partitions
 from nodecast.core.errors import InputError
 from nodecast.core.extras import require
@@ -19,8 +19,8 @@ from nodecast.graph.assembly import Repeats, assemble, clean_rows, from_edges
 from nodecast.graph.columns import Column
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index, factorize, in_order_of_rows
-from nodecast.graph.tables.edges import EdgeOptions, edge_rows, naming_the_row
-from nodecast.graph.tables.table import Table
+from nodecast.tables.edges import EdgeOptions, edge_rows, naming_the_row
+from nodecast.tables.table import Table
 
 BLOCK_ROWS = 2_000_000  # about how many rows of the table go into a block
 

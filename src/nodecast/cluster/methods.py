@@ -7,7 +7,12 @@ import numpy as np
 
 from nodecast.api.batch import predict
 from nodecast.api.result import Result
-from nodecast.cluster.network import ClusterNetwork
+from nodecast.base.committee import tally
+from nodecast.base.decision import NO_EVIDENCE, best_classes
+from nodecast.base.method import Method
+from nodecast.base.task import Fit, Task
+from nodecast.base.tolerance import first_tolerance, settle
+from nodecast.cluster.operator import ClusterNetwork
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError, SolverError
 from nodecast.core.progress import progress
@@ -16,11 +21,6 @@ from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
 from nodecast.laplacian.convergence import by_diagonal
 from nodecast.laplacian.solver import Estimate
-from nodecast.learning.accuracy import first_tolerance, settle
-from nodecast.learning.committee import tally
-from nodecast.learning.decision import NO_EVIDENCE, best_classes
-from nodecast.learning.method import Method
-from nodecast.learning.task import Fit, Task
 from nodecast.methods.auto import Auto
 from nodecast.methods.harmonic import Harmonic
 from nodecast.methods.wta import WTA

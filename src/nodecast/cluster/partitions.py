@@ -11,8 +11,8 @@ from pyarrow import parquet
 
 from nodecast.core.errors import InputError
 from nodecast.core.extras import require
-from nodecast.graph.tables.table import Table
 from nodecast.io.formats import parquet_files
+from nodecast.tables.table import Table
 
 PART_ROWS = 1_000_000  # row groups are joined up to about this size
 

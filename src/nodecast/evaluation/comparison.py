@@ -15,9 +15,9 @@ from nodecast.evaluation import runs, settings
 from nodecast.evaluation.report import check_report, write_report
 from nodecast.evaluation.results import Comparison, Run
 from nodecast.evaluation.truth import against_the_rest, check_classes, truth_task
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.labels import Labels
 from nodecast.methods import resolve
+from nodecast.tables.coerce import as_graph
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from nodecast.api.edges import QUICK_CORE, cutsize
+from nodecast.base.committee import Committee
+from nodecast.base.task import Task
 from nodecast.core.arrays import Array
 from nodecast.core.errors import whole_number
 from nodecast.evaluation import verdict
 from nodecast.evaluation.truth import truth_task
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
-from nodecast.learning.committee import Committee
-from nodecast.learning.task import Task
+from nodecast.tables.coerce import as_graph
 from nodecast.trees.forest import Forest
 
 _TREES = 10

@@ -13,12 +13,12 @@ from nodecast.core.arrays import Bools, Floats
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.numbers import real_number
 from nodecast.core.progress import listening, progress
+from nodecast.diffusion.spmm import product
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.graph import Graph
-from nodecast.graph.product import product
-from nodecast.graph.sets import Sets
 from nodecast.methods.auto.ranking.scoring import GIVEN, Query, scores
+from nodecast.tables.coerce import as_graph
+from nodecast.tables.sets import Sets
 
 if TYPE_CHECKING:
     import pandas as pd

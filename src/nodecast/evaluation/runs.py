@@ -9,14 +9,14 @@ import numpy as np
 from nodecast import adversaries
 from nodecast.api.learner import Learner
 from nodecast.api.trials import replay
+from nodecast.base.method import Method
+from nodecast.base.task import Task
 from nodecast.core.arrays import Array, Floats
 from nodecast.evaluation import scores
 from nodecast.evaluation.settings import by_hops
 from nodecast.evaluation.truth import Held
 from nodecast.graph.graph import Graph, node_index
 from nodecast.graph.labels import Labels
-from nodecast.learning.method import Method
-from nodecast.learning.task import Task
 
 CURVE_POINTS = 200
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from nodecast.base.task import Task
 from nodecast.core.arrays import Array, Ints
 from nodecast.core.errors import InputError, whole_number
 from nodecast.graph.columns import to_list
 from nodecast.graph.index import Index
 from nodecast.graph.labels import Labels
-from nodecast.graph.layers import breadth_first
-from nodecast.learning.task import Task
+from nodecast.trees.breadth_first import breadth_first
 
 SHARES = (0.01, 0.1, 0.5, 0.8)
 ORDERS = ("random", "breadth-first", "adversarial")

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from nodecast.base import decision
+from nodecast.base.method import Method
+from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
-from nodecast.learning import decision
-from nodecast.learning.method import Method
-from nodecast.learning.task import Fit, Task
 
 
 def truth_task(graph: Graph, truth: Labels) -> Task:

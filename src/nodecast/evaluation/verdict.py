@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from nodecast.base.intervals import Z, wilson
+from nodecast.base.task import Task
 from nodecast.core.arrays import Bools
 from nodecast.core.progress import listening, progress
 from nodecast.core.streams import stream
 from nodecast.evaluation.truth import Held
-from nodecast.learning.intervals import Z, wilson
-from nodecast.learning.task import Task
 from nodecast.methods import DEFAULT, resolve
 
 FOLDS, FEWER_FOLDS = 10, 4

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from nodecast.core.arrays import Array, Floats, Ints, Offsets, frozen
+from nodecast.core.grouping import find, number_sets, singletons, unite
 from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.threads import over_rows
-from nodecast.graph.grouping import find, number_sets, singletons, unite
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

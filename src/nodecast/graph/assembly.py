@@ -9,12 +9,12 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Floats, Ints, Offsets, frozen
 from nodecast.core.errors import InputError
+from nodecast.core.grouping import group
 from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.memory import BEYOND_ONE_MACHINE, check_memory
 from nodecast.core.streams import random_bits
 from nodecast.core.threads import GRAIN, in_parallel, over_rows, thread_count
 from nodecast.graph.adjacency import Adjacency, Edges
-from nodecast.graph.grouping import group
 
 Repeats = Literal["sum", "max"] | None
 

@@ -18,7 +18,7 @@ from nodecast.graph.index import Index, complete, factorize, in_order_of_rows
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-    from nodecast.graph.points.cloud import Cloud
+    from nodecast.neighbors.point_set import PointSet
 
 _ROW_BYTES = 40  # at the peak of assembling, where few rows are repeats
 
@@ -27,9 +27,13 @@ class Graph:
     """An immutable undirected graph whose weights are similarities. Make one with a `from_` method or `read_graph`."""
 
     def __init__(
-        self, adjacency: Adjacency, index: Index, info: Mapping[str, Any] | None = None, cloud: Cloud | None = None
+        self,
+        adjacency: Adjacency,
+        index: Index,
+        info: Mapping[str, Any] | None = None,
+        point_set: PointSet | None = None,
     ) -> None:
-        self._adjacency, self._index, self._info, self._cloud = adjacency, index, dict(info or {}), cloud
+        self._adjacency, self._index, self._info, self._point_set = adjacency, index, dict(info or {}), point_set
 
     @classmethod
     def from_edges(
@@ -91,10 +95,10 @@ class Graph:
         Weights are Gaussian, scaled to the distances around both ends. A search that would take long is approximate,
         unless `exact` is true; `info` then says so, and what share of the true neighbours was found.
         """
-        from nodecast.graph.points.cloud import neighbour_graph
+        from nodecast.neighbors.point_set import neighbour_graph
 
-        adjacency, info, cloud = neighbour_graph(X, k, metric, exact, seed)
-        return cls(adjacency, node_index(nodes, adjacency.n_nodes), info, cloud)
+        adjacency, info, point_set = neighbour_graph(X, k, metric, exact, seed)
+        return cls(adjacency, node_index(nodes, adjacency.n_nodes), info, point_set)
 
     @property
     def adjacency(self) -> Adjacency:
@@ -107,9 +111,9 @@ class Graph:
         return self._index
 
     @property
-    def cloud(self) -> Cloud | None:
+    def point_set(self) -> PointSet | None:
         """The points of a graph made from features, to which new ones can be joined."""
-        return self._cloud
+        return self._point_set
 
     @property
     def info(self) -> dict[str, Any]:

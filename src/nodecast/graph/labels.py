@@ -12,7 +12,7 @@ from nodecast.core.arrays import Ints
 from nodecast.core.errors import InputError
 from nodecast.graph.columns import Column, as_column, missing, select, to_list
 from nodecast.graph.index import Index, complete, factorize
-from nodecast.graph.tables.table import Table, is_frame
+from nodecast.tables.table import Table, is_frame
 
 
 class ConflictError(InputError):
@@ -42,7 +42,7 @@ class Labels(Mapping[Any, Any]):
         if hasattr(labels, "iloc") and labels.ndim == 1:
             return cls.from_columns(labels.index, labels)
         if is_frame(labels):
-            from nodecast.graph.tables.labelling import Pairs  # it imports this module
+            from nodecast.tables.labelling import Pairs  # it imports this module
 
             return Pairs.of(Table.of(labels)).labels()
         raise InputError(

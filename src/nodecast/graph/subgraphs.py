@@ -3,9 +3,9 @@
 import numpy as np
 
 from nodecast.core.arrays import Array, Bools, Floats, Ints, Offsets
+from nodecast.core.grouping import group
 from nodecast.core.kernel import kernel
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.grouping import group
 
 
 def induced(graph: Adjacency, keep: Bools) -> Adjacency:

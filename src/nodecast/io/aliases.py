@@ -7,7 +7,7 @@ from nodecast.core.errors import InputError
 from nodecast.graph.columns import Column, missing, to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import factorize
-from nodecast.graph.tables.table import Table
+from nodecast.tables.table import Table
 
 
 class Aliases:

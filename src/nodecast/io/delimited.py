@@ -16,8 +16,8 @@ from pyarrow import csv as arrow_csv
 
 from nodecast.core.errors import InputError
 from nodecast.core.threads import over_range, threaded
-from nodecast.graph.tables.table import Table
 from nodecast.io import formulas, layout
+from nodecast.tables.table import Table
 
 LONGEST_LINE = 4 << 20  # bytes
 MOST_COLUMNS = 100_000

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from nodecast.core.errors import InputError
-from nodecast.graph.tables.features import FeatureColumns, Features, table_features
-from nodecast.graph.tables.table import Choice, is_frame
 from nodecast.io.formats import Dialect, load
+from nodecast.io.graph_tables import Network
 from nodecast.io.matrices import Matrix
-from nodecast.io.network import Network
 from nodecast.io.saved import Saved
 from nodecast.io.source import Source
+from nodecast.tables.features import FeatureColumns, Features, table_features
+from nodecast.tables.table import Choice, is_frame
 
 _NPY = b"\x93NUMPY"
 _VALUES, _IDS = ("x", "features", "embeddings"), ("ids", "id", "nodes", "names")

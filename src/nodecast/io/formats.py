@@ -10,16 +10,16 @@ import pyarrow as pa
 
 from nodecast.core.errors import InputError
 from nodecast.core.memory import BEYOND_ONE_MACHINE, check_memory
-from nodecast.graph.tables.table import Table, is_frame
 from nodecast.io.delimited import parse_table
 from nodecast.io.gml import parse_gml
+from nodecast.io.graph_tables import Network
 from nodecast.io.markup import parse_markup
 from nodecast.io.matrices import Matrix, parse_matrix_market, parse_npz
-from nodecast.io.network import Network
 from nodecast.io.pajek import parse_pajek
 from nodecast.io.saved import MAGIC, Saved, is_saved, open_saved
 from nodecast.io.sheets import sheet_text
 from nodecast.io.source import Source, check_expansion
+from nodecast.tables.table import Table, is_frame
 
 Content = Table | Network | Matrix | Saved
 

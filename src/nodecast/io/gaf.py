@@ -7,7 +7,7 @@ from collections.abc import Container
 import pyarrow as pa
 
 from nodecast.core.errors import InputError
-from nodecast.graph.tables.table import Choice, Table
+from nodecast.tables.table import Choice, Table
 
 _DATABASE, _ID, _SYMBOL, _QUALIFIER, _TERM, _EVIDENCE, _SYNONYMS = 0, 1, 2, 3, 4, 6, 10
 _START = re.compile(

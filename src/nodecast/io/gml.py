@@ -7,7 +7,7 @@ import html
 import re
 
 from nodecast.core.errors import InputError
-from nodecast.io.network import Network, Records, check_depth
+from nodecast.io.graph_tables import Network, Records, check_depth
 
 _ITEM = re.compile(
     r"""(?:\s+|\#[^\n]*)*+

@@ -6,18 +6,18 @@ import numpy as np
 
 from nodecast.core.errors import InputError
 from nodecast.graph.assembly import Repeats
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.columns import to_arrow
 from nodecast.graph.graph import Graph
-from nodecast.graph.tables.edges import EdgeOptions, NumberedEdges
-from nodecast.graph.tables.table import Choice, Table
 from nodecast.io.atomic import Destination
 from nodecast.io.formats import Dialect, load
+from nodecast.io.graph_tables import Network
 from nodecast.io.graphml import write_graphml
-from nodecast.io.network import Network
 from nodecast.io.saved import save
 from nodecast.io.sheets import EDGE_SHEETS
 from nodecast.io.writers import FORMATS, output_format, packing, write_table
+from nodecast.tables.coerce import as_graph
+from nodecast.tables.edges import EdgeOptions, NumberedEdges
+from nodecast.tables.table import Choice, Table
 
 GRAPH_FORMATS = ("ncg", *FORMATS)
 

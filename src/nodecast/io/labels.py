@@ -12,17 +12,17 @@ from nodecast.graph.columns import Column, to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import factorize
 from nodecast.graph.labels import Labels
-from nodecast.graph.sets import Sets, Spelling
-from nodecast.graph.tables import names
-from nodecast.graph.tables.labelling import Pairs, node_column
-from nodecast.graph.tables.numbers import numbers
-from nodecast.graph.tables.table import Choice, Table, is_frame
 from nodecast.io.aliases import Aliases
 from nodecast.io.formats import Content, Dialect, as_table, load, parquet_files, read_table
 from nodecast.io.gaf import is_gaf, parse_gaf
-from nodecast.io.network import Network
+from nodecast.io.graph_tables import Network
 from nodecast.io.sheets import LABEL_SHEETS
 from nodecast.io.source import Source
+from nodecast.tables import names
+from nodecast.tables.labelling import Pairs, node_column
+from nodecast.tables.numbers import numbers
+from nodecast.tables.sets import Sets, Spelling
+from nodecast.tables.table import Choice, Table, is_frame
 
 Known = Container[Any] | None  # the ids that name a node
 

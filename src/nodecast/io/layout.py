@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from nodecast.core.errors import InputError
-from nodecast.graph.tables.names import is_usual_header
-from nodecast.graph.tables.numbers import spells_number
+from nodecast.tables.names import is_usual_header
+from nodecast.tables.numbers import spells_number
 
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}  # in order of preference
 MARKS = ("#", "%")

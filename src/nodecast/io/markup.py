@@ -6,7 +6,7 @@ NetworkX's readers leave out nested graphs and the attributes' defaults without 
 from xml.parsers import expat
 
 from nodecast.core.errors import InputError
-from nodecast.io.network import Network, Records, check_depth
+from nodecast.io.graph_tables import Network, Records, check_depth
 
 _FORMATS = {"graphml": "GraphML", "gexf": "GEXF"}
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from nodecast.core.errors import InputError
 from nodecast.graph.graph import Graph
-from nodecast.graph.tables.edges import EdgeOptions
-from nodecast.io.network import check_declared
+from nodecast.io.graph_tables import check_declared
+from nodecast.tables.edges import EdgeOptions
 
 
 @dataclass(frozen=True, eq=False)

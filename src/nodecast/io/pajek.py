@@ -6,8 +6,8 @@ NetworkX's reader fails on comments, and reads only one section of edges.
 import re
 
 from nodecast.core.errors import InputError
-from nodecast.graph.tables.numbers import spells_number
-from nodecast.io.network import Network, Records, check_declared
+from nodecast.io.graph_tables import Network, Records, check_declared
+from nodecast.tables.numbers import spells_number
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _SECTIONS = ("network", "vertices", "edges", "arcs", "edgeslist", "arcslist", "matrix")

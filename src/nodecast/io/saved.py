@@ -16,7 +16,7 @@ from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.assembly import is_adjacency
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
-from nodecast.graph.tables.edges import EdgeOptions
+from nodecast.tables.edges import EdgeOptions
 
 MAGIC = b"\x89NCG\r\n\x1a\n"
 VERSION = 1

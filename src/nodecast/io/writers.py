@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 
 from nodecast.core.errors import InputError
 from nodecast.core.threads import threaded
-from nodecast.graph.tables.table import Table
 from nodecast.io import formulas
 from nodecast.io.atomic import Destination, writing
+from nodecast.tables.table import Table
 
 FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "graphml")
 _SYNONYMS = {"ndjson": "jsonl", "pq": "parquet", "tab": "tsv"}

@@ -7,8 +7,8 @@ import numpy as np
 from nodecast.core.arrays import Bools, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.layers import breadth_first
 from nodecast.graph.subgraphs import induced
+from nodecast.trees.breadth_first import breadth_first
 
 
 class Clamped(NamedTuple):

@@ -7,10 +7,10 @@ The minimum cuts are the ways to sign the blocks so that the sign never rises al
 import numpy as np
 
 from nodecast.core.arrays import Array, Bools, Floats, Ints, Offsets
+from nodecast.core.grouping import group
 from nodecast.core.kernel import kernel
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import from_edges
-from nodecast.graph.grouping import group
 from nodecast.graph.subgraphs import induced
 from nodecast.ising.clamp import Clamped
 from nodecast.ising.decimals import MOST_WORK, STRONGEST, decimal_marginals

@@ -8,17 +8,17 @@ from nodecast.core.arrays import Bools, Floats
 from nodecast.core.errors import InputError, WorkLimitError
 from nodecast.core.memory import check_memory
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.layers import breadth_first
 from nodecast.graph.subgraphs import induced
 from nodecast.ising.clamp import Clamped
 from nodecast.ising.decimals import STRONGEST
-from nodecast.ising.faint import sharpen, unstiffen
 from nodecast.ising.fields import add_all, as_fields, unscaled
 from nodecast.ising.leaves import collect, distribute, peel
 from nodecast.ising.planning import schedule, too_wide
+from nodecast.ising.precision import sharpen, unstiffen
 from nodecast.ising.propagation import STIFFEST, TOLERANCE, Propagation
 from nodecast.ising.series import series_fields
 from nodecast.ising.tables import Tables
+from nodecast.trees.breadth_first import breadth_first
 
 Engine = Literal["auto", "exact", "sample", "bp"]
 

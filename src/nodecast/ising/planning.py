@@ -7,9 +7,9 @@ import numpy as np
 from nodecast.core.arrays import Bools, Floats, Ints, Offsets
 from nodecast.core.errors import WorkLimitError
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.layers import breadth_first
 from nodecast.graph.subgraphs import induced
 from nodecast.ising.ordering import FEWEST_NEIGHBOURS, FEWEST_NEW_EDGES, GIVEN, WIDEST, Plan, eliminate
+from nodecast.trees.breadth_first import breadth_first
 
 MOST_ENTRIES = 2**28  # in all tables together: a few seconds, and up to 2 GB
 _SEARCH_COST = 3000  # another order is tried while the tables have this many entries for each node and try so far

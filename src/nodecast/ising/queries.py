@@ -9,7 +9,6 @@ import numpy as np
 from nodecast.core.arrays import Floats, Ints
 from nodecast.core.errors import InputError, WorkLimitError, whole_number
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.columns import to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
@@ -20,6 +19,7 @@ from nodecast.ising.engines import check_strength, solve
 from nodecast.ising.fields import unscaled
 from nodecast.ising.partition import Partition, cut_weight
 from nodecast.ising.polynomial import Polynomial, tutte_polynomial
+from nodecast.tables.coerce import as_graph
 
 
 def log_partition(graph: Any, beta: float, n_classes: int = 2) -> float:

@@ -9,11 +9,11 @@ import math
 import numpy as np
 
 from nodecast.core.arrays import Floats, Ints
+from nodecast.core.grouping import number_sets, unite
 from nodecast.core.kernel import kernel
 from nodecast.core.progress import progress
 from nodecast.core.streams import stream, uniform
 from nodecast.core.threads import GRAIN, threaded
-from nodecast.graph.grouping import number_sets, unite
 from nodecast.ising.clamp import Clamped
 
 SAMPLES = 64_000

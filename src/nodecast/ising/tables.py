@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from nodecast.core.arrays import Floats, Ints, Offsets
+from nodecast.core.grouping import group
 from nodecast.core.kernel import kernel
 from nodecast.core.progress import progress
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.grouping import group
 from nodecast.ising.ordering import WIDEST, Plan
 
 _CHUNK = 1 << 22  # entries between looks at Ctrl-C and the progress bar

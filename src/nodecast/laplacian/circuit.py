@@ -7,12 +7,12 @@ import numpy as np
 from nodecast.core.arrays import Floats, Ints
 from nodecast.core.errors import InputError, SolverError
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.paths import shortest_paths
 from nodecast.graph.subgraphs import induced
 from nodecast.laplacian.flow import max_flow
 from nodecast.laplacian.interpolation import minimiser
 from nodecast.laplacian.power import power_minimiser
 from nodecast.laplacian.reduction import reduce
+from nodecast.trees.shortest_paths import shortest_paths
 
 _LEAST_ENERGY = 1e-300
 _BALANCE = 1e-6  # the most of the unit flow that a node may gain or lose

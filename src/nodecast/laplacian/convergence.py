@@ -12,7 +12,7 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Floats
 from nodecast.core.errors import SolverError
-from nodecast.graph.locality import CACHED
+from nodecast.diffusion.reordering import CACHED
 from nodecast.laplacian.elimination import CORE, Factor, approximate_factor, exact_factor
 from nodecast.laplacian.iteration import Operator, largest, with_diagonal, with_factor
 from nodecast.laplacian.substitution import substitute

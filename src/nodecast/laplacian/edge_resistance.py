@@ -8,8 +8,8 @@ from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.progress import progress
 from nodecast.core.streams import random_bits, stream
 from nodecast.core.threads import over_range, over_rows
+from nodecast.diffusion.spmm import laplacian_product
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.product import laplacian_product
 from nodecast.laplacian.elimination import exact_factor
 from nodecast.laplacian.iteration import largest
 from nodecast.laplacian.solver import Solver

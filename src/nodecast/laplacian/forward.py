@@ -5,9 +5,9 @@ import numpy as np
 from nodecast.core.arrays import Floats, Ints
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.assembly import from_edges
-from nodecast.graph.paths import shortest_paths
 from nodecast.graph.subgraphs import induced
 from nodecast.laplacian.interpolation import minimiser
+from nodecast.trees.shortest_paths import shortest_paths
 
 
 class Region:

@@ -12,9 +12,9 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Floats
 from nodecast.core.kernel import kernel
-from nodecast.core.lanes import aligned_zeros
+from nodecast.core.simd import aligned_zeros
 from nodecast.core.threads import GRAIN, over_range
-from nodecast.graph.product import padded_zeros
+from nodecast.diffusion.spmm import padded_zeros
 
 _EARLY = 1e-4  # until the squared residual has fallen to this, the error is not worth measuring
 

@@ -11,7 +11,7 @@ from nodecast.core.arrays import Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
 from nodecast.core.progress import progress
 from nodecast.graph.adjacency import Adjacency, length
-from nodecast.graph.paths import sift
+from nodecast.trees.shortest_paths import sift
 
 _TIGHT = 1e-11  # a node is fixed when its bounds are this close
 _WORK = 500_000  # nodes searched between looks at Ctrl-C

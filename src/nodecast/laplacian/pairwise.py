@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 
 from nodecast.core.arrays import Floats
+from nodecast.core.budget import give_up_if
 from nodecast.core.errors import WorkLimitError
-from nodecast.core.haste import give_up_if
 from nodecast.core.progress import listening, progress
 from nodecast.graph.adjacency import Adjacency
 from nodecast.laplacian.elimination import exact_factor

@@ -11,14 +11,14 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Bools, Floats, Ints, Offsets
 from nodecast.core.errors import SolverError
+from nodecast.core.grouping import find, singletons, unite
 from nodecast.core.kernel import kernel
 from nodecast.core.progress import Advance, progress
 from nodecast.core.threads import over_rows
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.grouping import find, singletons, unite
-from nodecast.laplacian.chords import FLAT, SOFTEST, draw_chords, follow_chords
 from nodecast.laplacian.elimination import approximate_factor
 from nodecast.laplacian.lex import lex_minimiser
+from nodecast.laplacian.secants import FLAT, SOFTEST, draw_chords, follow_chords
 from nodecast.laplacian.substitution import substitute
 from nodecast.laplacian.system import LIGHTEST, System
 

@@ -10,12 +10,12 @@ import numpy as np
 from nodecast.core.arrays import Array, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
 from nodecast.core.threads import over_range
+from nodecast.diffusion.reordering import CACHED, local_order
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.layers import breadth_first
-from nodecast.graph.locality import CACHED, local_order
 from nodecast.laplacian.centring import centre
 from nodecast.laplacian.convergence import Inverse
 from nodecast.laplacian.system import LIGHTEST, System
+from nodecast.trees.breadth_first import breadth_first
 
 TOLERANCE = 1e-10
 Estimate = tuple[Floats, float]  # a solution, and the most that any entry errs

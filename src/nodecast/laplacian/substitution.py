@@ -4,7 +4,7 @@ import numpy as np
 
 from nodecast.core.arrays import Floats, Ints, Offsets
 from nodecast.core.kernel import kernel, prefetch
-from nodecast.core.lanes import LINE, aligned_zeros, load, store
+from nodecast.core.simd import LINE, aligned_zeros, load, store
 from nodecast.core.threads import GRAIN, in_parallel
 from nodecast.laplacian.elimination import Factor
 

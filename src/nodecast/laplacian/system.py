@@ -10,8 +10,8 @@ import numpy as np
 from nodecast.core.arrays import Array, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.threads import over_range
+from nodecast.diffusion.spmm import laplacian_product
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.product import laplacian_product
 
 LIGHTEST = 1e-300  # of the heaviest weight; a lighter edge counts as this, so that it still connects
 

@@ -12,10 +12,10 @@ from nodecast.core.errors import InputError, WorkLimitError
 from nodecast.graph.columns import key
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
-from nodecast.graph.points.cloud import Cloud
 from nodecast.live.file import Change
 from nodecast.live.growth import NOTHING, gathered_points, grown
 from nodecast.methods import resolve
+from nodecast.neighbors.point_set import PointSet
 
 Pairs = Sequence[tuple[Any, Any]]  # node and label, which is None to take it back
 
@@ -72,7 +72,7 @@ class Contents:
     def labels(self) -> Labels:
         return _as_labels(list(self.given.values()))
 
-    def points(self) -> tuple[Cloud, Ints]:
+    def points(self) -> tuple[PointSet, Ints]:
         """The points, and the node of each."""
         if not self._points:
             raise InputError("This store's graph was not made from features, so it takes edges but not points.")

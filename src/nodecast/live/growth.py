@@ -13,9 +13,9 @@ from nodecast.graph.assembly import from_edges
 from nodecast.graph.columns import Column, as_column, comparable, key, select, to_list, to_numpy
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
-from nodecast.graph.points.cloud import Cloud
-from nodecast.graph.points.features import is_sparse, offsets, stacked, stored
 from nodecast.live.encoding import names_column, names_table
+from nodecast.neighbors.point_set import PointSet
+from nodecast.neighbors.points import is_sparse, offsets, stacked, stored
 
 Tables = dict[str, pa.Table]
 NOTHING = Graph(Adjacency(np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros(0)), Index([]))
@@ -23,8 +23,8 @@ NOTHING = Graph(Adjacency(np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros
 
 def first_tables(graph: Graph) -> Tables:
     tables = _tables(graph.index.column, graph.adjacency.edges())
-    if graph.cloud is not None:
-        tables["points"] = _points_table(graph.cloud, np.arange(graph.n_nodes, dtype=np.int32))
+    if graph.point_set is not None:
+        tables["points"] = _points_table(graph.point_set, np.arange(graph.n_nodes, dtype=np.int32))
     return tables
 
 
@@ -41,10 +41,10 @@ def edge_tables(graph: Graph, batch: Graph, cut: Edges) -> Tables:
     return _tables(names, edges) if len(names) or len(edges.weight) else {}
 
 
-def point_tables(graph: Graph, cloud: Cloud, nodes: Ints, features: Any, names: Any) -> Tables:
-    """New points joined to `cloud`, whose own are the `nodes` of `graph`. By default they are named by position."""
-    larger, edges = cloud.grown(features)
-    count = larger.n_points - cloud.n_points
+def point_tables(graph: Graph, point_set: PointSet, nodes: Ints, features: Any, names: Any) -> Tables:
+    """New points joined to `point_set`, whose own are the `nodes` of `graph`. By default they are named by position."""
+    larger, edges = point_set.grown(features)
+    count = larger.n_points - point_set.n_points
     index = Index.of(range(graph.n_nodes, graph.n_nodes + count) if names is None else names)
     if len(index) != count:
         raise InputError(f"nodes names {len(index):,} nodes, but there are {count:,} rows.")
@@ -72,26 +72,26 @@ def grown(graph: Graph, batches: Sequence[Tables], info: Mapping[str, Any]) -> G
 
 def gathered_points(
     tables: Sequence[pa.Table], k: int, metric: str, features: int, columns: Sequence[str] | None = None
-) -> tuple[Cloud, Ints]:
+) -> tuple[PointSet, Ints]:
     """The points of these tables, and the node of each."""
     points = _matrix(tables[0], features)
     if len(tables) > 1:
         points = stacked(points, _matrix(pa.concat_tables(tables[1:], promote_options="permissive"), features))
     width, nodes = (np.concatenate([to_numpy(table[name]) for table in tables]) for name in ("width", "node"))
-    return Cloud(points, width, k, metric, columns), nodes
+    return PointSet(points, width, k, metric, columns), nodes
 
 
 def _tables(names: Column, edges: Edges) -> Tables:
     return {"nodes": names_table(names), "edges": pa.table(edges._asdict())}
 
 
-def _points_table(cloud: Cloud, nodes: Ints) -> pa.Table:
-    """The last points of `cloud`, which are these nodes."""
-    rows = slice(cloud.n_points - len(nodes), None)
-    points = cloud.points[rows]
+def _points_table(point_set: PointSet, nodes: Ints) -> pa.Table:
+    """The last points of `point_set`, which are these nodes."""
+    rows = slice(point_set.n_points - len(nodes), None)
+    points = point_set.points[rows]
     lists = {"values": stored(points)} | ({"columns": points.indices.astype(np.int32)} if is_sparse(points) else {})
     columns = {name: pa.LargeListArray.from_arrays(offsets(points), flat) for name, flat in lists.items()}
-    return pa.table({"node": nodes, "width": cloud.width[rows], **columns})
+    return pa.table({"node": nodes, "width": point_set.width[rows], **columns})
 
 
 def _matrix(table: pa.Table, features: int) -> Any:

@@ -12,20 +12,20 @@ import numpy as np
 
 from nodecast.api.learner import Learner, Replayable, predict_batch
 from nodecast.api.result import Result
+from nodecast.base.method import Method
+from nodecast.base.options import spell
 from nodecast.core.arrays import Array, Ints
 from nodecast.core.errors import InputError, whole_number
 from nodecast.graph.adjacency import Edges
-from nodecast.graph.coerce import as_graph
 from nodecast.graph.columns import as_column, key, to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index, complete
 from nodecast.graph.labels import Labels
-from nodecast.learning.method import Method
-from nodecast.learning.options import spell
 from nodecast.live.contents import Contents, Pairs, check_class_count
 from nodecast.live.file import Change, StoreFile
 from nodecast.live.growth import Tables, edge_tables, first_tables, point_tables
 from nodecast.methods import DEFAULT, resolve
+from nodecast.tables.coerce import as_graph
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,14 +72,19 @@ class Store(Replayable):
         check_class_count(len(classes or ()), graph.n_nodes)
         # Defaults are spelled out too, so that the method stays the same if a release changes them.
         options = ",".join(f"{name}={spell(value)}" for name, value in vars(method).items() if value is not None)
-        cloud, exact = graph.cloud, graph.info.get("exact", True)
+        point_set, exact = graph.point_set, graph.info.get("exact", True)
         settings = {
             "method": f"{method.name}:{options}".rstrip(":"),
             "seed": seed,
             "classes": classes,
             "graph": {"weighted": graph.info.get("weighted", True), "exact": exact},
-            "points": cloud
-            and {"k": cloud.k, "metric": cloud.metric, "features": cloud.points.shape[1], "columns": cloud.columns},
+            "points": point_set
+            and {
+                "k": point_set.k,
+                "metric": point_set.metric,
+                "features": point_set.points.shape[1],
+                "columns": point_set.columns,
+            },
         }
         changes = [Change(tables=first_tables(graph))]
         if labels is not None and (pairs := Contents(settings, graph).news(_rows(Labels.of(labels)))):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from nodecast.core.errors import InputError
 
 if TYPE_CHECKING:
-    from nodecast.learning.method import Method
+    from nodecast.base.method import Method
 
 DEFAULT = "auto"
 NAMES = tuple(sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__)))
@@ -28,8 +28,8 @@ def method_class(name: str) -> type[Method]:
 
 def resolve(method: str | Method) -> Method:
     """A method, from itself or from text such as `"wta:trees=7,tree=uniform"`."""
-    from nodecast.learning.method import Method
-    from nodecast.learning.options import parse_options
+    from nodecast.base.method import Method
+    from nodecast.base.options import parse_options
 
     if isinstance(method, Method):
         return method

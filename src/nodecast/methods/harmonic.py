@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nodecast.base.footprint import Footprint
+from nodecast.base.method import Method, Online
+from nodecast.base.revealed import Revealed
+from nodecast.base.task import Fit, Task
+from nodecast.base.tolerance import first_tolerance, settle
 from nodecast.core.arrays import Array, Bools, Floats, Ints
-from nodecast.graph.product import laplacian_product
+from nodecast.diffusion.spmm import laplacian_product
 from nodecast.laplacian.iteration import largest
 from nodecast.laplacian.pushing import enqueue, is_certain, read, relax
 from nodecast.laplacian.solver import TOLERANCE, Solver
-from nodecast.learning.accuracy import first_tolerance, settle
-from nodecast.learning.footprint import Footprint
-from nodecast.learning.method import Method, Online
-from nodecast.learning.revealed import Revealed
-from nodecast.learning.task import Fit, Task
 
 _SLACK = 0.02  # the error that a typical node's stored values may have
 _ROUGH = 0.003  # the tolerance at which a solve first asks whether its node is certain

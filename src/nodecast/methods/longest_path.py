@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nodecast.base.footprint import Footprint
+from nodecast.base.method import Method, Online, Refit
+from nodecast.base.one_vs_rest import one_vs_rest
+from nodecast.base.revealed import Revealed
+from nodecast.base.task import Fit, Task
 from nodecast.ising.cold import MinimumCuts
-from nodecast.learning.footprint import Footprint
-from nodecast.learning.method import Method, Online, Refit
-from nodecast.learning.one_vs_rest import one_vs_rest
-from nodecast.learning.revealed import Revealed
-from nodecast.learning.task import Fit, Task
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nodecast.graph.paths import shortest_paths
+from nodecast.base.footprint import Footprint
+from nodecast.base.method import Method
+from nodecast.base.task import Fit, Task
 from nodecast.laplacian.cuts import expand
 from nodecast.laplacian.flow import max_flow
-from nodecast.learning.footprint import Footprint
-from nodecast.learning.method import Method
-from nodecast.learning.task import Fit, Task
+from nodecast.trees.shortest_paths import shortest_paths
 
 INEXACT = "With more than two classes the cut comes from alpha-expansion: it weighs at most twice the minimum."
 

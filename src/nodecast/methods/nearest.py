@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nodecast.base.decision import nearest_scores
+from nodecast.base.method import Method, Online
+from nodecast.base.revealed import Revealed
+from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Floats
-from nodecast.graph.paths import shortest_paths
-from nodecast.learning.decision import nearest_scores
-from nodecast.learning.method import Method, Online
-from nodecast.learning.revealed import Revealed
-from nodecast.learning.task import Fit, Task
+from nodecast.trees.shortest_paths import shortest_paths
 
 
 @dataclass(frozen=True)

@@ -6,20 +6,20 @@ from functools import partial
 
 import numpy as np
 
+from nodecast.base.committee import Committee
+from nodecast.base.covering_bounds import class_cuts, machines, over_components
+from nodecast.base.decision import best_classes, choose
+from nodecast.base.method import Method, Online
+from nodecast.base.mistake_driven import Machines, MistakeDriven, trained
+from nodecast.base.revealed import Revealed
+from nodecast.base.task import TIE, Fit, Task
 from nodecast.core.arrays import Floats, Ints
+from nodecast.core.budget import QUICK_NODES, give_up_if
 from nodecast.core.errors import InputError
-from nodecast.core.haste import QUICK_NODES, give_up_if
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.assembly import from_edges
 from nodecast.laplacian.local import LocalSolver
 from nodecast.laplacian.pairwise import kernel_diagonal
-from nodecast.learning.committee import Committee
-from nodecast.learning.covering_bounds import class_cuts, machines, over_components
-from nodecast.learning.decision import best_classes, choose
-from nodecast.learning.method import Method, Online
-from nodecast.learning.mistake_driven import Machines, MistakeDriven, trained
-from nodecast.learning.revealed import Revealed
-from nodecast.learning.task import TIE, Fit, Task
 from nodecast.trees.expansion import HeavyPaths, TreeExpansion, heavy_paths
 from nodecast.trees.forest import Forest, root_edges
 from nodecast.trees.spanning import Kind

@@ -6,17 +6,17 @@ from typing import Literal
 
 import numpy as np
 
+from nodecast.base.footprint import Footprint
+from nodecast.base.method import Method, Online
+from nodecast.base.one_vs_rest import one_vs_rest
+from nodecast.base.revealed import Revealed
+from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Floats
 from nodecast.core.errors import WorkLimitError
 from nodecast.core.progress import listening, progress
 from nodecast.laplacian.forward import Region, steepest_margins
 from nodecast.laplacian.interpolation import exponent, minimiser
 from nodecast.laplacian.power import TOLERANCE
-from nodecast.learning.footprint import Footprint
-from nodecast.learning.method import Method, Online
-from nodecast.learning.one_vs_rest import one_vs_rest
-from nodecast.learning.revealed import Revealed
-from nodecast.learning.task import Fit, Task
 
 MOST_FORWARD_WORK = 20_000_000  # unlabelled nodes x edges x the classes beyond the first
 _FORWARD_TIE = 1e-13
@@ -58,7 +58,7 @@ class PLaplace(Method):
         return _Forward(self, revealed) if self.by_node else super().online(revealed)
 
     def bound(self, truth: Task) -> float:
-        from nodecast.learning.covering_bounds import interpolation_bound  # a prediction need not load the covers
+        from nodecast.base.covering_bounds import interpolation_bound  # a prediction need not load the covers
 
         return interpolation_bound(self, truth, self.p, self.lengths, forward=self.by_node)
 

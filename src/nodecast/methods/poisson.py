@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nodecast.base.footprint import Footprint
+from nodecast.base.method import Method
+from nodecast.base.task import Fit, Task
+from nodecast.base.tolerance import first_tolerance, settle
 from nodecast.core.arrays import Floats, Ints
 from nodecast.core.kernel import kernel
 from nodecast.core.threads import over_range
 from nodecast.laplacian.centring import centre
 from nodecast.laplacian.solver import Solver
-from nodecast.learning.accuracy import first_tolerance, settle
-from nodecast.learning.footprint import Footprint
-from nodecast.learning.method import Method
-from nodecast.learning.task import Fit, Task
 
 
 @dataclass(frozen=True)

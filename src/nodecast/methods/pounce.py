@@ -5,6 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from nodecast.base.covering_bounds import machines, over_components
+from nodecast.base.footprint import Footprint
+from nodecast.base.method import Method, Online
+from nodecast.base.mistake_driven import MistakeDriven, trained
+from nodecast.base.revealed import Revealed
+from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Floats, Ints
 from nodecast.core.streams import stream
 from nodecast.graph.adjacency import Adjacency
@@ -12,12 +18,6 @@ from nodecast.laplacian.covering import covers
 from nodecast.laplacian.local import LocalSolver
 from nodecast.laplacian.pairwise import resistances
 from nodecast.laplacian.solver import Solver
-from nodecast.learning.covering_bounds import machines, over_components
-from nodecast.learning.footprint import Footprint
-from nodecast.learning.method import Method, Online
-from nodecast.learning.mistake_driven import MistakeDriven, trained
-from nodecast.learning.revealed import Revealed
-from nodecast.learning.task import Fit, Task
 from nodecast.trees.forest import from_far_leaves
 from nodecast.trees.line import linearise
 from nodecast.trees.searches import depth_first_forest

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nodecast.base.committee import TreeMethod
+from nodecast.base.method import Online, Refit
+from nodecast.base.revealed import Revealed
+from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Floats
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.assembly import from_edges
-from nodecast.learning.committee import TreeMethod
-from nodecast.learning.method import Online, Refit
-from nodecast.learning.revealed import Revealed
-from nodecast.learning.task import Fit, Task
 from nodecast.trees.forest import Forest
 from nodecast.trees.hinges import all_ballots, empty_region, one_ballot
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nodecast.base.footprint import Footprint
+from nodecast.base.method import Method
+from nodecast.base.task import Fit, Task
 from nodecast.core.errors import InputError
-from nodecast.graph.locality import CACHED
-from nodecast.graph.product import product
+from nodecast.diffusion.reordering import CACHED
+from nodecast.diffusion.spmm import product
 from nodecast.laplacian.solver import Solver
-from nodecast.learning.footprint import Footprint
-from nodecast.learning.method import Method
-from nodecast.learning.task import Fit, Task
 
 _FINE = 1e-12, 1e-5  # a tolerance, and the share of the largest score down to which it leaves rows accurate
 _COARSE = 1e-5, 1e-3

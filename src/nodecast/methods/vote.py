@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from nodecast.base.method import Method, Online
+from nodecast.base.revealed import Revealed
+from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Array, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.threads import over_rows
-from nodecast.learning.method import Method, Online
-from nodecast.learning.revealed import Revealed
-from nodecast.learning.task import Fit, Task
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,15 @@ from typing import ClassVar
 
 import numpy as np
 
+from nodecast.base.committee import TreeMethod
+from nodecast.base.decision import choose
+from nodecast.base.footprint import Footprint
+from nodecast.base.method import Online
+from nodecast.base.revealed import Revealed
+from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Array, Floats, Ints, Offsets
-from nodecast.core.haste import QUICK_NODES, give_up_if
+from nodecast.core.budget import QUICK_NODES, give_up_if
 from nodecast.core.kernel import kernel, prefetch
-from nodecast.learning.committee import TreeMethod
-from nodecast.learning.decision import choose
-from nodecast.learning.footprint import Footprint
-from nodecast.learning.method import Online
-from nodecast.learning.revealed import Revealed
-from nodecast.learning.task import Fit, Task
 from nodecast.trees.forest import Forest, from_far_leaves
 from nodecast.trees.line import linearise
 from nodecast.trees.line_search import fetch, line_ballots, mark, stack_lines, vote

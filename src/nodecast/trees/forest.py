@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nodecast.core.arrays import Floats, Ints, Offsets
+from nodecast.core.grouping import group
 from nodecast.core.kernel import kernel
 from nodecast.graph.adjacency import Edges
-from nodecast.graph.grouping import group
 
 
 class Forest(NamedTuple):

@@ -3,10 +3,10 @@
 import numpy as np
 
 from nodecast.core.arrays import Bools, Floats, Ints
+from nodecast.core.grouping import number_sets, singletons, unite
 from nodecast.core.kernel import kernel
 from nodecast.core.streams import random_bits, uniform
 from nodecast.graph.adjacency import Edges
-from nodecast.graph.grouping import number_sets, singletons, unite
 
 
 def heaviest_edges(n: int, edges: Edges, stream: int) -> Edges:

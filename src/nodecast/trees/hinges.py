@@ -12,7 +12,7 @@ import numpy as np
 from nodecast.core.arrays import Bools, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
 from nodecast.graph.adjacency import Adjacency, length
-from nodecast.graph.paths import SAME_DISTANCE
+from nodecast.trees.shortest_paths import SAME_DISTANCE
 
 _SAME_CUT = 1e-12  # relative
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel, leading_zeros, prefetch, trailing_zeros
-from nodecast.graph.paths import SAME_DISTANCE
+from nodecast.trees.shortest_paths import SAME_DISTANCE
 
 
 def line_ballots(nodes: Ints, lengths: Floats, code: Ints) -> Ints:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from nodecast.core.arrays import Bools, Floats, Ints, Offsets
+from nodecast.core.grouping import group
 from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.streams import uniform
 from nodecast.graph.adjacency import Adjacency, fetch_row, length
 from nodecast.graph.assembly import shell_sort
-from nodecast.graph.grouping import group
-from nodecast.graph.paths import shortest_paths
 from nodecast.trees.forest import Forest, empty_forest
+from nodecast.trees.shortest_paths import shortest_paths
 
 ROOTS_TRIED = 5
 

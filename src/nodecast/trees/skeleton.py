@@ -7,9 +7,9 @@ tree holds the whole chain, or all of it but one edge, which is chosen in propor
 import numpy as np
 
 from nodecast.core.arrays import Floats, Ints, Offsets, frozen
+from nodecast.core.grouping import group, number_sets, singletons, unite, unite_all
 from nodecast.core.kernel import kernel
 from nodecast.graph.adjacency import LONGEST, Adjacency
-from nodecast.graph.grouping import group, number_sets, singletons, unite, unite_all
 from nodecast.trees.forest import Forest, root_edges
 from nodecast.trees.wilson import Walk
 

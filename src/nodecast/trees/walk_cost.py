@@ -7,8 +7,8 @@ a node and the root adds at least 1/w to that resistance.
 import numpy as np
 
 from nodecast.core.arrays import Floats, Ints, Offsets
+from nodecast.core.grouping import number_sets, singletons, unite
 from nodecast.core.kernel import kernel
-from nodecast.graph.grouping import number_sets, singletons, unite
 from nodecast.trees.wilson import Walk
 
 WEAK = 1e-3  # an edge is weak if it is this much lighter than the mean edge at both its ends

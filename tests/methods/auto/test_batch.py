@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 import nodecast as nc
 from benchmarks import graphs
-from nodecast.graph import locality
+from nodecast.diffusion import reordering
 from nodecast.methods.auto import batch
 from tests.graphs import parse, path
 
@@ -122,6 +122,6 @@ def test_renumbering_for_the_cache_changes_nothing(monkeypatch):
     graph = nc.Graph.from_scipy(sp.block_diag([adjacency, adjacency[:50, :50]]))
     labels = given(truth, 0.005)
     plain = nc.predict(graph, labels)
-    monkeypatch.setattr(locality, "CACHED", 100)
-    assert locality.better_order(graph.adjacency) is not None
+    monkeypatch.setattr(reordering, "CACHED", 100)
+    assert reordering.better_order(graph.adjacency) is not None
     assert nc.predict(graph, labels).probabilities == pytest.approx(plain.probabilities, abs=1e-3)

@@ -7,7 +7,7 @@ import nodecast as nc
 from benchmarks import graphs
 from benchmarks.tape import Traced, plain
 from benchmarks.traced_rounds import final_features, weighted
-from nodecast.learning.network import LocalNetwork
+from nodecast.diffusion.operator import LocalNetwork
 from nodecast.methods.auto.constants import FEATURES
 from nodecast.methods.auto.evidence import Evidence
 from nodecast.methods.auto.terrain import Terrain

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import nodecast as nc
 from benchmarks import graphs
-from nodecast.learning.task import Task
+from nodecast.base.task import Task
 from nodecast.methods.auto import online, traces
 from nodecast.methods.auto.trial import ALLOWANCE
 from tests.graphs import awkward, from_rows, some_labels

@@ -8,7 +8,7 @@ from nodecast.methods import DEFAULT, NAMES, method_class
 
 def command() -> None:
     """List the methods and their options."""
-    from nodecast.learning.options import option_types, spell
+    from nodecast.base.options import option_types, spell
 
     for name in sorted(NAMES, key=lambda name: name != DEFAULT):
         kind = method_class(name)

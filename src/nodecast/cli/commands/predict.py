@@ -48,7 +48,7 @@ def command(
         if explain is not None:
             raise InputError("--explain and --suspects each print a table. Ask for one at a time.")
     if plot is not None:
-        from nodecast.io.pictures.canvas import check_picture
+        from nodecast.plot.canvas import check_picture
 
         check_side_file("--plot", plot, *inputs.paths, output.output)
         check_picture(plot)

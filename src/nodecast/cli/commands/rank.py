@@ -14,7 +14,7 @@ from nodecast.core.progress import progress
 if TYPE_CHECKING:
     from nodecast import Graph
     from nodecast.evaluation.ranking import Trials
-    from nodecast.graph.sets import Sets
+    from nodecast.tables.sets import Sets
 
 
 @dataclass(frozen=True, kw_only=True)

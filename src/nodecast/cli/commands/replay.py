@@ -10,8 +10,8 @@ from nodecast.cli.console import counted, say
 from nodecast.cli.inputs import Inputs
 from nodecast.cli.options import MethodChoice, switch, text
 from nodecast.cli.output import Output
+from nodecast.core.budget import SlowError, hurried
 from nodecast.core.errors import NodecastError
-from nodecast.core.haste import SlowError, hurried
 
 
 def command(

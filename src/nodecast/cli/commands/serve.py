@@ -43,9 +43,9 @@ def command(
 
 def _read_details(path: str, node: str | None, encoding: str | None, graph: "Graph") -> "Details":
     from nodecast.graph.matching import match
-    from nodecast.graph.tables.labelling import node_column
     from nodecast.io.formats import Dialect, read_table
     from nodecast.live.server.views import Details
+    from nodecast.tables.labelling import node_column
 
     table = read_table(path, Dialect(encoding=encoding))
     table = table.with_header(None, lambda headed: not any(cell in graph for cell in headed.header or []))

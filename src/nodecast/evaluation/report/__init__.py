@@ -8,7 +8,7 @@ from nodecast.evaluation.report import charts, tables
 from nodecast.evaluation.report.markup import Html, tag
 from nodecast.evaluation.results import Comparison
 from nodecast.io.atomic import check_writable, writing
-from nodecast.io.pictures.canvas import matplotlib
+from nodecast.plot.canvas import matplotlib
 
 SECTIONS: tuple[Callable[[Comparison], Html], ...] = (
     tables.results,

@@ -8,7 +8,7 @@ import numpy as np
 
 from nodecast.evaluation.report.markup import Html, image, section
 from nodecast.evaluation.results import Comparison
-from nodecast.io.pictures.canvas import GREY, new_figure, palette
+from nodecast.plot.canvas import GREY, new_figure, palette
 
 _MARKERS = "os^Dv<>PX*"
 _LEAST_BIN = 10  # predictions

@@ -4,7 +4,7 @@ from base64 import b64encode
 from html import escape
 from typing import Any
 
-from nodecast.io.pictures.canvas import encode
+from nodecast.plot.canvas import encode
 
 
 class Html(str):

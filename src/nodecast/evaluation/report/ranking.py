@@ -9,7 +9,7 @@ from nodecast.evaluation.ranking import METHODS, RECALLS
 from nodecast.evaluation.report import write_page
 from nodecast.evaluation.report.charts import chart
 from nodecast.evaluation.report.markup import Html, section, tag
-from nodecast.io.pictures.canvas import GREY, palette
+from nodecast.plot.canvas import GREY, palette
 
 if TYPE_CHECKING:
     from nodecast.evaluation.ranking import Trials

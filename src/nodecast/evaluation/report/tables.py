@@ -8,7 +8,7 @@ import numpy as np
 from nodecast.evaluation import display
 from nodecast.evaluation.report.markup import Html, section, tag
 from nodecast.evaluation.results import Comparison
-from nodecast.io.pictures.canvas import shown
+from nodecast.plot.canvas import shown
 
 MOST_CLASSES = 60
 

@@ -12,8 +12,8 @@ from nodecast.core.errors import InputError
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
-from nodecast.graph.tables.table import Table
 from nodecast.live.server.messages import Match, Prediction, Reason, Report, Share, sent
+from nodecast.tables.table import Table
 
 DRAWN = 20  # neighbours
 FOUND = 20  # matches

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from nodecast.base.footprint import Footprint
+from nodecast.base.method import Method, Online
+from nodecast.base.revealed import Revealed
+from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Ints
-from nodecast.graph.locality import better_order
-from nodecast.learning.footprint import Footprint
-from nodecast.learning.method import Method, Online
-from nodecast.learning.network import LocalNetwork, Network, RenumberedNetwork
-from nodecast.learning.revealed import Revealed
-from nodecast.learning.task import Fit, Task
+from nodecast.diffusion.operator import LocalNetwork, Network, RenumberedNetwork
+from nodecast.diffusion.reordering import better_order
 from nodecast.methods.auto.batch import predict
 from nodecast.methods.auto.influence import influence
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nodecast.base.logit import Examples, Prior, chances, fit_logit, log_likelihood, log_marginal, softmax
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.progress import progress
-from nodecast.learning.logit import Examples, Prior, chances, fit_logit, log_likelihood, log_marginal, softmax
-from nodecast.learning.network import Network
+from nodecast.diffusion.operator import Network
 from nodecast.methods.auto.constants import FEATURES, prior
 from nodecast.methods.auto.estimate import estimate
 from nodecast.methods.auto.evidence import Evidence

@@ -6,8 +6,8 @@ from importlib.resources import files
 
 import numpy as np
 
+from nodecast.base.logit import Prior
 from nodecast.core.arrays import Floats
-from nodecast.learning.logit import Prior
 
 Stage = dict[str, float]
 FILE = files(__package__).joinpath("constants.json")

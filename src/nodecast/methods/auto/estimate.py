@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from nodecast.base.intervals import wilson
 from nodecast.core.arrays import Array, Ints
-from nodecast.learning.intervals import wilson
 
 FEWEST = 10  # held-out labels that make an estimate
 _FEWEST_TO_WARN = 25

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from nodecast.base.logit import softmax
 from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.core.kernel import kernel
-from nodecast.learning.logit import softmax
 from nodecast.methods.auto.constants import Stage, recipe
 from nodecast.methods.auto.features import Feature, Nodes, by_class, logarithm, mixture, quick_log, scaled
 from nodecast.methods.auto.terrain import Terrain

@@ -6,7 +6,7 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Ints
 from nodecast.core.kernel import kernel
-from nodecast.core.lanes import LINE, load, store
+from nodecast.core.simd import LINE, load, store
 
 Nodes = slice | Ints
 Feature = Callable[[Array, float, Nodes], object]  # adds a weight times its values to scores [class, node]

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from nodecast.base.task import Task
 from nodecast.core.arrays import Floats
-from nodecast.graph.paths import shortest_paths
-from nodecast.learning.network import LocalNetwork
-from nodecast.learning.task import Task
+from nodecast.diffusion.operator import LocalNetwork
 from nodecast.methods.auto.evidence import BANDS
+from nodecast.trees.shortest_paths import shortest_paths
 
 _FADING = 0.8  # what is left of a walk's weight after each step
 

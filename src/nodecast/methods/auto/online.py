@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from nodecast.base.method import Method, Online
+from nodecast.base.revealed import Revealed
 from nodecast.core.arrays import Floats, Ints
-from nodecast.learning.method import Method, Online
-from nodecast.learning.revealed import Revealed
 from nodecast.methods.auto.constants import STORED, prior
 from nodecast.methods.auto.traces import FEATURES, TREE, no_traces, record, update_affinity, widened
 from nodecast.methods.auto.trial import Edges, Mixer, assess, guard, play

@@ -12,8 +12,8 @@ import numpy as np
 from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.core.kernel import kernel
 from nodecast.core.threads import GRAIN, in_parallel
-from nodecast.graph.product import padded_zeros
-from nodecast.learning.network import Network
+from nodecast.diffusion.operator import Network
+from nodecast.diffusion.spmm import padded_zeros
 
 R = TypeVar("R")
 

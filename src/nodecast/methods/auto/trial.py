@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nodecast.base.decision import choose
+from nodecast.base.task import TIE
 from nodecast.core.arrays import Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
-from nodecast.learning.decision import choose
-from nodecast.learning.task import TIE
 from nodecast.methods.auto.traces import SHARE, TREE, Traces, reach_for, read, record
 from nodecast.trees.line_search import Lines, mark, vote
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nodecast.base.footprint import Footprint
+from nodecast.base.method import Method, Online
+from nodecast.base.revealed import Revealed
+from nodecast.base.task import Fit, Task
 from nodecast.core.errors import InputError, whole_number
 from nodecast.ising.engines import STIFF, Engine
 from nodecast.ising.partition import Partition, cut_weight
 from nodecast.ising.temperature import fit_beta
-from nodecast.learning.footprint import Footprint
-from nodecast.learning.method import Method, Online
-from nodecast.learning.revealed import Revealed
-from nodecast.learning.task import Fit, Task
 from nodecast.methods.ising.fits import cold_fit, hot_fit, sampled_fit, solved_fit
 from nodecast.methods.ising.trees import TreeLearner
 

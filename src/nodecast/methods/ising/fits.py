@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from nodecast.base.one_vs_rest import one_vs_rest
+from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Floats
 from nodecast.core.errors import WorkLimitError
 from nodecast.ising.clamp import Clamped, clamp
@@ -12,8 +14,6 @@ from nodecast.ising.engines import Engine, check_strength, solve
 from nodecast.ising.fields import TIE, probabilities
 from nodecast.ising.hot import hot_scores
 from nodecast.ising.sampling import sample
-from nodecast.learning.one_vs_rest import one_vs_rest
-from nodecast.learning.task import Fit, Task
 
 
 def solved_fit(task: Task, beta: float, engine: Engine) -> Fit:

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nodecast.base.decision import choose
+from nodecast.base.method import Method, Online
+from nodecast.base.revealed import Revealed
 from nodecast.core.arrays import Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
 from nodecast.graph.subgraphs import induced
 from nodecast.ising.clamp import pulls
 from nodecast.ising.fields import TIE, add, as_fields, normalise, probabilities
 from nodecast.ising.leaves import collect, peel, turn
-from nodecast.learning.decision import choose
-from nodecast.learning.method import Method, Online
-from nodecast.learning.revealed import Revealed
 
 _ROOT, _LABELLED = -1, -2
 

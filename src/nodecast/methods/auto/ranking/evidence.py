@@ -9,9 +9,9 @@ from importlib.resources import files
 
 import numpy as np
 
+from nodecast.base.logit import Examples, Prior, fit_logit
 from nodecast.core.arrays import Array, Ints
 from nodecast.core.threads import over_range
-from nodecast.learning.logit import Examples, Prior, fit_logit
 from nodecast.methods.auto.terrain import Terrain
 
 FOLDS = 3

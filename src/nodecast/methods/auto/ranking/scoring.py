@@ -9,12 +9,12 @@ import numpy as np
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.memory import check_memory
 from nodecast.core.progress import progress
+from nodecast.diffusion.operator import LocalNetwork
+from nodecast.diffusion.spmm import padded_zeros
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.layers import breadth_first
-from nodecast.graph.product import padded_zeros
-from nodecast.learning.network import LocalNetwork
 from nodecast.methods.auto.ranking.evidence import BANDS, POLLS, ROWS, SetEvidence
 from nodecast.methods.auto.terrain import Terrain
+from nodecast.trees.breadth_first import breadth_first
 
 GIVEN = -1.0  # the score of a known member or negative; that of an unreachable node is 0
 NONE = np.empty(0, np.int32)

@@ -5,7 +5,7 @@ import numpy as np
 from nodecast.core.arrays import Array, Bools, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.layers import breadth_first
+from nodecast.trees.breadth_first import breadth_first
 
 SHOWN = 3
 

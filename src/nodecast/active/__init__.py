@@ -1,0 +1,1 @@
+"""Active learning: which nodes to label next."""

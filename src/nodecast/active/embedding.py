@@ -1,0 +1,65 @@
+"""A survey of a graph without labels: which nodes lie in one region, and which are typical of theirs.
+
+Random numbers on the nodes are averaged along the edges, so nodes of one community end up pointing the same way.
+"""
+
+import numpy as np
+
+from nodecast.core.arrays import Array, Floats, Ints
+from nodecast.core.progress import progress
+from nodecast.core.streams import stream
+from nodecast.core.threads import over_range
+from nodecast.diffusion.operator import LocalNetwork
+from nodecast.diffusion.spmm import padded_zeros
+from nodecast.graph.adjacency import Adjacency
+
+_ROUNDS, _STEPS = 4, 4  # of averaging; directions are centred and scaled after each round
+_DIRECTIONS = 64
+_FEWEST_DIRECTIONS = 16
+_WORK = 200_000_000  # entries times directions, beyond which a graph gets fewer directions
+_INERTIA = np.float32(0.2)  # a node's own part in its average, without which bipartite graphs would swing
+
+
+class Survey:
+    def __init__(self, graph: Adjacency, seed: int) -> None:
+        network, n = LocalNetwork(graph), graph.n_nodes
+        lines = _WORK // (_FEWEST_DIRECTIONS * max(len(graph.indices), n, 1))
+        width = min(max(lines, 1) * _FEWEST_DIRECTIONS, _DIRECTIONS)
+        own, other = padded_zeros(n, width, np.float32), padded_zeros(n, width, np.float32)
+        np.random.default_rng(stream(seed)).standard_normal(dtype=np.float32, out=own)
+        with progress("Surveying the graph", _ROUNDS) as advance:
+            for _ in range(_ROUNDS):
+                for _ in range(_STEPS):
+                    network.average(own, other)
+                    _mix(own, other)
+                _normalise(own)
+                advance(1)
+        self.direction: Array = own
+        self.neighbours = network.neighbours
+        self.component = graph.component
+        network.average(own, other)
+        network.average(other, around := np.empty_like(other))
+        # Near 1 amid one community, and less between several or on few edges.
+        self.typicality: Floats = _lengths(around) * self.neighbours / (self.neighbours + 1)
+
+    def likeness(self, rows: Ints, columns: Ints, sharpness: float) -> Array:
+        """From 1 for nodes that point the same way, down to 0 for those of different components."""
+        cosines = self.direction[rows] @ self.direction[columns].T
+        return np.exp(sharpness * (cosines - 1)) * (self.component[rows, None] == self.component[columns])
+
+
+def _mix(own: Array, other: Array) -> None:
+    def mix(start: int, stop: int) -> None:
+        own[start:stop] *= _INERTIA
+        own[start:stop] += other[start:stop]
+
+    over_range(mix, len(own), own.shape[1])
+
+
+def _normalise(rows: Array) -> None:
+    rows -= np.einsum("nd->d", rows) / max(len(rows), 1)
+    rows /= np.maximum(_lengths(rows), 1e-15)[:, None]
+
+
+def _lengths(rows: Array) -> Array:
+    return np.sqrt(np.einsum("nd,nd->n", rows, rows))

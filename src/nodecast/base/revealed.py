@@ -1,0 +1,61 @@
+"""The labels that an online learner has been given so far."""
+
+import numpy as np
+
+from nodecast.base.task import Task, count_labels
+from nodecast.core.arrays import Array, Floats, Ints
+from nodecast.graph.adjacency import Adjacency
+
+
+class Revealed:
+    """Written by the public learner, read by the method. A class keeps the code that it got on arrival."""
+
+    def __init__(self, graph: Adjacency, seed: int) -> None:
+        self.graph = graph
+        self.seed = seed
+        self.code = np.full(graph.n_nodes, -1, np.int32)
+        self.n_codes = 0
+        self.classes = np.empty(0, np.int32)  # the codes that are declared or in use, in the classes' sorted order
+        self.present = np.zeros((graph.n_components, 0), np.int32)  # as `Task.present`, by code, with spare columns
+        self.version = 0  # rises with every change
+        self._arrival = np.zeros(graph.n_nodes, np.int64)
+
+    def set_classes(self, classes: Ints) -> None:
+        self.classes = classes
+        self.n_codes = max(self.n_codes, int(classes.max(initial=-1)) + 1)
+        if self.n_codes > self.present.shape[1]:
+            self.present = np.pad(self.present, ((0, 0), (0, self.n_codes)))
+        self.version += 1
+
+    def add(self, node: int, code: int) -> None:
+        self.code[node], self._arrival[node] = code, self.version
+        self.present[self.graph.component[node], code] += 1
+        self.version += 1
+
+    def add_many(self, nodes: Ints, codes: Ints) -> None:
+        self.code[nodes], self._arrival[nodes] = codes, np.arange(self.version, self.version + len(nodes))
+        count_labels(self.present, self.graph.component[nodes], codes)
+        self.version += len(nodes)
+
+    def remove(self, node: int) -> None:
+        self.present[self.graph.component[node], self.code[node]] -= 1
+        self.code[node] = -1
+        self.version += 1
+
+    def nodes(self) -> Ints:
+        """The labelled nodes, in order of arrival."""
+        nodes = np.flatnonzero(self.code >= 0).astype(np.int32)
+        return nodes[np.argsort(self._arrival[nodes])]
+
+    def task(self) -> Task:
+        """The labels so far as a batch, in which class number i is the code `classes[i]`."""
+        rank = np.zeros(self.n_codes, np.int32)
+        rank[self.classes] = np.arange(len(self.classes))
+        nodes = self.nodes()
+        return Task(self.graph, nodes, rank[self.code[nodes]], len(self.classes), self.seed)
+
+    def by_code(self, row: Array) -> Floats:
+        """A row with an entry for each class of `task()`, rearranged to have one for each code."""
+        arranged = np.zeros(self.n_codes)
+        arranged[self.classes] = row
+        return arranged

@@ -1,0 +1,1 @@
+"""Sparse matrix products and propagation along the edges."""

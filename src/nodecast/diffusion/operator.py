@@ -1,0 +1,90 @@
+"""The few operations through which batch `auto` sees a graph, so that the edges may be held elsewhere."""
+
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+
+from nodecast.core.arrays import Array, Floats, Ints, Offsets
+from nodecast.core.kernel import kernel, prefetch
+from nodecast.core.threads import over_rows
+from nodecast.diffusion.spmm import product
+from nodecast.graph.adjacency import Adjacency
+from nodecast.trees.shortest_paths import shortest_paths
+
+
+class Network(Protocol):
+    degree: Floats  # each node's total weight
+    neighbours: Offsets  # how many each node has
+    component: Ints
+
+    def average(self, columns: Array, out: Array) -> None:
+        """Set `out` to each node's weighted mean of its neighbours' rows, or 0. Both are float32 and C-contiguous."""
+
+    def nearest(self, nodes: Ints, codes: Ints) -> Ints:
+        """The code of the nearest of `nodes`, or -1, for every node."""
+
+
+class LocalNetwork:
+    """A `Network` whose edges are in this process."""
+
+    def __init__(self, graph: Adjacency) -> None:
+        self.degree, self.neighbours, self.component = graph.degree, np.diff(graph.indptr), graph.component
+        self._graph, self._shares = graph, np.empty(len(graph.weights), np.float32)
+        arguments = graph.indptr, graph.weights, graph.degree, self._shares
+        over_rows(lambda start, stop: _divide_rows(*arguments, start, stop), graph.indptr)
+
+    def average(self, columns: Array, out: Array) -> None:
+        product(self._graph.indptr, self._graph.indices, self._shares, columns, out)
+
+    def nearest(self, nodes: Ints, codes: Ints) -> Ints:
+        return shortest_paths(self._graph, nodes, codes).tag
+
+
+class RenumberedNetwork:
+    """A `LocalNetwork` whose node i is the graph's `order[i]`, and whose node `place[i]` is the graph's i."""
+
+    def __init__(self, graph: Adjacency, order: Ints) -> None:
+        self.degree, self.neighbours = graph.degree[order], np.diff(graph.indptr)[order]
+        self.component, self.place = graph.component[order], np.empty_like(order)
+        self.place[order] = np.arange(len(order), dtype=np.int32)
+        indptr = np.concatenate([[0], np.cumsum(self.neighbours)])
+        self._graph, self._order = graph, order
+        self._matrix = indptr, np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
+        over_rows(partial(_move_rows, *graph.arrays, graph.degree, self.place, *self._matrix), graph.indptr)
+
+    def average(self, columns: Array, out: Array) -> None:
+        product(*self._matrix, columns, out)
+
+    def nearest(self, nodes: Ints, codes: Ints) -> Ints:
+        return shortest_paths(self._graph, self._order[nodes], codes).tag[self._order]
+
+
+@kernel(allocates=False)
+def _move_rows(
+    indptr: Offsets,
+    indices: Ints,
+    weights: Floats,
+    degree: Floats,
+    place: Ints,
+    new_indptr: Offsets,
+    new_indices: Ints,
+    shares: Array,
+    start: int,
+    stop: int,
+) -> None:
+    for node in range(start, stop):
+        prefetch(new_indptr, place[min(node + 16, stop - 1)])
+        soon = new_indptr[place[min(node + 8, stop - 1)]]
+        prefetch(new_indices, soon)
+        prefetch(shares, soon)
+        shift = new_indptr[place[node]] - indptr[node]
+        for entry in range(indptr[node], indptr[node + 1]):
+            new_indices[entry + shift], shares[entry + shift] = place[indices[entry]], weights[entry] / degree[node]
+
+
+@kernel(allocates=False)
+def _divide_rows(indptr: Offsets, weights: Floats, degree: Floats, shares: Array, start: int, stop: int) -> None:
+    for node in range(start, stop):
+        for entry in range(indptr[node], indptr[node + 1]):
+            shares[entry] = weights[entry] / degree[node]

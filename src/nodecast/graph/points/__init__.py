@@ -1,1 +1,0 @@
-"""Nearest-neighbour graphs of points. `cloud` is the way in."""

@@ -1,0 +1,1 @@
+"""Nearest-neighbour search, and the graphs of points that it gives. `point_set` is the way in."""

@@ -1,0 +1,128 @@
+"""Points joined to their nearest neighbours, with the weights of Cesa-Bianchi et al. (2013).
+
+An edge weighs exp(-d² / σ²), where σ² averages the squared widths of its ends, and a point's width is the root mean
+square of the distances to its neighbours. So there is no kernel to tune, and the unit of the features does not matter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nodecast.core.arrays import Floats, Ints
+from nodecast.core.errors import InputError, WorkLimitError, whole_number
+from nodecast.core.memory import check_memory
+from nodecast.graph.adjacency import Adjacency, Edges
+from nodecast.graph.assembly import assemble
+from nodecast.neighbors.brute_force import Neighbours
+from nodecast.neighbors.inverted_file import SAMPLE, without_self
+from nodecast.neighbors.points import Matrix, as_points, like, stacked
+from nodecast.neighbors.search import Finder
+
+MOST_LINKS = 1_000_000_000  # points times k
+_LINK_BYTES = 60  # at the peak
+_FAINTEST = 600.0  # the largest exponent, so that no edge underflows
+
+
+class Links(NamedTuple):
+    """A row per new point, nearest first. Where there are too few, the neighbour is -1 and the weight 0."""
+
+    neighbour: Ints
+    distance: Floats
+    weight: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class PointSet:
+    """The points of a graph, in the order of its nodes: what it takes to join new ones to them."""
+
+    points: Matrix
+    width: Floats
+    k: int
+    metric: str
+    columns: Sequence[str] | None = None  # the features' names, where they have any
+
+    @property
+    def n_points(self) -> int:
+        return len(self.width)
+
+    def links(self, features: Any) -> Links:
+        """How each row of `features` would join these points."""
+        found = self._finder.nearest(self._aligned(features))
+        return Links(*found, self._weights(found, _widths(found)))
+
+    def grown(self, features: Any) -> tuple[PointSet, Edges]:
+        """These points and then `features`; and the edges from each new point to its nearest, old or new, once."""
+        added = like(self._aligned(features), self.points)
+        points = stacked(self.points, added)
+        ids = np.arange(self.n_points, points.shape[0], dtype=np.int32)
+        finder = Finder(points, min(self.k + 1, points.shape[0]), self.metric == "cosine")
+        found = without_self(finder.nearest(added), ids)
+        point_set = replace(self, points=points, width=np.concatenate([self.width, _widths(found)]))
+        return point_set, point_set._joined(ids, found).edges()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PointSet, (self.points, self.width, self.k, self.metric, self.columns)
+
+    def _aligned(self, features: Any) -> Matrix:
+        """New points, with their columns in this set's order where both have names."""
+        points, given = as_points(features, self.metric), _column_names(features)
+        if given is None or self.columns is None or given == list(self.columns):
+            return points
+        if sorted(given) != sorted(self.columns) or len(set(given)) < len(given):
+            odd = sorted({*given} ^ {*self.columns}) or given
+            raise InputError(f"The new points need the same features as the others, but they differ in {odd[:5]}.")
+        position = {name: at for at, name in enumerate(given)}
+        return points.take([position[name] for name in self.columns], axis=1)
+
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(self.points, min(self.k, self.n_points), self.metric == "cosine")
+
+    def _weights(self, found: Neighbours, width: Floats) -> Floats:
+        linked = found.neighbour >= 0
+        spread = np.hypot(width[:, None], self.width[found.neighbour])
+        ratio = np.divide(found.distance, spread, out=np.zeros_like(spread), where=linked & (spread > 0))
+        return np.exp(-np.minimum(2 * ratio * ratio, _FAINTEST)) * linked
+
+    def _joined(self, ids: Ints, found: Neighbours) -> Adjacency:
+        weight, source = self._weights(found, self.width[ids]), np.repeat(ids, found.neighbour.shape[1])
+        return assemble(self.n_points, source, found.neighbour.ravel(), weight.ravel(), "max")[0]
+
+
+def neighbour_graph(
+    features: Any, k: int, metric: str, exact: bool | None, seed: int
+) -> tuple[Adjacency, dict[str, Any], PointSet]:
+    """The union of each point's `k` nearest, how it was found, and the points."""
+    k, seed = whole_number("k", k, 1), whole_number("seed", seed)
+    points = as_points(features, metric)
+    n, used = points.shape[0], min(k, points.shape[0] - 1)
+    if n * used > MOST_LINKS:
+        raise WorkLimitError(f"{n:,} points with {used:,} neighbours each pass {MOST_LINKS:,} edges. Lower k.")
+    check_memory(n * used * _LINK_BYTES, f"Joining {n:,} points to {used:,} neighbours each", "Lower k.")
+    found, recall = Finder(points, used, metric == "cosine").among_themselves(exact, seed)
+    point_set = PointSet(points, _widths(found), k, metric, _column_names(features))
+    adjacency = point_set._joined(np.arange(n, dtype=np.int32), found)
+
+    how = "exact" if recall is None else f"approximate: {recall:.1%} of the true ones found for {SAMPLE} sampled points"
+    notes = [f"each point is joined to its {used:,} nearest by {metric} distance ({how})"]
+    if metric == "cosine" and (alone := int((np.diff(adjacency.indptr) == 0).sum())):
+        notes.append(f"points without an edge, being all zeros or similar to no other: {alone:,}")
+    info = {"weighted": True, "k": used, "metric": metric, "exact": recall is None, "notes": notes}
+    return adjacency, info | {"recall": 1.0 if recall is None else recall}, point_set
+
+
+def _column_names(features: Any) -> list[str] | None:
+    names = list(getattr(features, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def _widths(found: Neighbours) -> Floats:
+    real = found.neighbour >= 0
+    distance = np.where(real, found.distance, 0)
+    unit = float(distance.max(initial=0)) or 1.0  # or squares might underflow
+    return unit * np.sqrt(np.square(distance / unit).sum(axis=1) / np.maximum(real.sum(axis=1), 1))

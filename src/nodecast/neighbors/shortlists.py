@@ -1,0 +1,143 @@
+"""Each query's nearest points so far, kept in the exact order although they are offered with rough distances.
+
+Rough squared distances come from float32 products, with a known bound on their error. Two that are too close to tell
+apart are measured in float64, and a tie goes to the earlier row. So the lists depend neither on how BLAS rounds nor
+on the order in which points are offered.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nodecast.core.arrays import Array, Bools, Floats, Ints
+from nodecast.core.kernel import kernel, trailing_zeros
+from nodecast.neighbors.points import Rows
+
+_UNDERFLOW = 1e-30  # what float32 may lose altogether
+
+
+class Shortlists(NamedTuple):
+    neighbour: Ints  # a row per query, nearest first, then -1
+    squared: Floats
+    measured: Bools  # whether `squared` is exact
+    bound: Array  # the greatest rough distance that may still enter each list
+    norms: Array  # the queries' rough squared lengths
+    slack: float  # a rough distance errs by at most this share of its two squared lengths
+    scale: float
+    queries: Rows
+    points: Rows
+
+
+def tighten(lists: Shortlists, products: Array, queries: Ints, norms: Array) -> None:
+    """Bound empty lists by the best of a block, sparing them the many points that would enter only to leave."""
+    k = lists.neighbour.shape[1]
+    if len(norms) > 4 * k and lists.neighbour[queries[0], 0] < 0:
+        rough = products * np.float32(-2)
+        rough += norms
+        rough.partition(k, axis=1)  # one more than k, since a query may meet itself
+        _lower_bounds(lists, queries, rough[:, k].copy())
+
+
+@kernel(allocates=False)
+def _lower_bounds(lists: Shortlists, queries: Ints, rough: Array) -> None:
+    for row, query in enumerate(queries):
+        squared = np.float64(lists.norms[query] + rough[row])
+        lists.bound[query] = min(lists.bound[query], squared + _doubt(squared, lists.norms[query], lists.slack))
+
+
+@kernel(allocates=False)
+def offer_block(
+    lists: Shortlists,
+    products: Array,
+    queries: Ints,
+    points: Ints,
+    norms: Array,
+    bounds: Array,
+    own: bool,
+    flags: Array,
+    words: Array,
+) -> None:
+    """Offer `points`, of squared lengths `norms`, to `queries`; and in turn to each point within its `bounds`.
+
+    `own` says that queries and points are the same rows. `flags` and `words` are one scratch array, as bytes and words.
+    """
+    for row in range(len(queries)):
+        query, product = queries[row], products[row]
+        norm, bound = lists.norms[query], lists.bound[query]
+        for column in range(len(points)):  # without a branch, so that it runs on vectors
+            rough = norm + norms[column] - (product[column] + product[column])
+            flags[column] = (rough <= bound) | (rough <= bounds[column])
+        for word in range(len(words)):
+            bits = words[word]
+            while bits:
+                column = 8 * word + (trailing_zeros(bits) >> 3)
+                bits &= bits - 1
+                rough, point = norm + norms[column] - (product[column] + product[column]), points[column]
+                if own and point == query:
+                    continue
+                if rough <= lists.bound[query]:
+                    _offer(lists, query, point, rough)
+                if rough <= bounds[column]:
+                    _offer(lists, point, query, rough)
+
+
+@kernel(allocates=False)
+def measure(lists: Shortlists, start: int, stop: int) -> None:
+    """Make the distances of these queries exact."""
+    for query in range(start, stop):
+        for slot in range(lists.neighbour.shape[1]):
+            point = lists.neighbour[query, slot]
+            if point >= 0 and not lists.measured[query, slot]:
+                lists.squared[query, slot] = _squared_distance(lists.queries, query, lists.points, point, lists.scale)
+
+
+@kernel(allocates=False)
+def _offer(lists: Shortlists, query: int, point: int, rough: float) -> None:
+    neighbour, squared, measured = lists.neighbour[query], lists.squared[query], lists.measured[query]
+    value: Any = np.float64(rough)
+    exact, last, norm = False, len(neighbour) - 1, lists.norms[query]
+    doubt, slot = _doubt(value, norm, lists.slack), last
+    while slot >= 0:
+        if squared[slot] <= value + doubt:
+            if squared[slot] < value - doubt:
+                break
+            if not exact:
+                value, exact = _squared_distance(lists.queries, query, lists.points, point, lists.scale), True
+            if not measured[slot]:
+                squared[slot] = _squared_distance(lists.queries, query, lists.points, neighbour[slot], lists.scale)
+                measured[slot] = True
+            if squared[slot] < value or (squared[slot] == value and neighbour[slot] < point):
+                break
+        if slot < last:
+            neighbour[slot + 1], squared[slot + 1], measured[slot + 1] = neighbour[slot], squared[slot], measured[slot]
+        slot -= 1
+    if slot < last:
+        neighbour[slot + 1], squared[slot + 1], measured[slot + 1] = point, value, exact
+        if neighbour[last] >= 0:
+            lists.bound[query] = squared[last] + _doubt(squared[last], norm, lists.slack)
+
+
+@kernel(allocates=False)
+def _doubt(squared: float, norm: float, slack: float) -> float:
+    """Twice the error near this distance. The other end's squared length is at most 2 (norm + squared)."""
+    return 2 * slack * (3 * norm + 2 * abs(squared)) + _UNDERFLOW
+
+
+@kernel(allocates=False, fastmath=True)
+def _squared_distance(queries: Rows, query: int, points: Rows, point: int, scale: float) -> float:
+    at, end = queries.starts[query], queries.starts[query + 1]
+    other, other_end = points.starts[point], points.starts[point + 1]
+    total = 0.0
+    if len(queries.indices) + len(points.indices) == 0:
+        first, second = queries.values[at:end], points.values[other:other_end]
+        for column in range(len(first)):
+            gap = (np.float64(first[column]) - np.float64(second[column])) * scale
+            total += gap * gap
+        return total
+    while at < end or other < other_end:
+        mine = other == other_end or (at < end and queries.indices[at] <= points.indices[other])
+        theirs = at == end or (other < other_end and points.indices[other] <= queries.indices[at])
+        gap = np.float64(queries.values[at] if mine else 0) - np.float64(points.values[other] if theirs else 0)
+        total += (gap * scale) * (gap * scale)
+        at, other = at + mine, other + theirs
+    return total

@@ -1,0 +1,125 @@
+"""Draw a labelled graph."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nodecast.core.arrays import Bools, Floats, Ints
+from nodecast.graph.adjacency import Edges
+from nodecast.plot.canvas import COLOURS, GREY, new_figure, palette, shown
+
+MOST_EDGES = 8_000
+
+_NAMED_NODES = 40
+_DISTINCT_COLOURS = 10  # beyond which the classes are also named where they lie
+_LONGEST_TAG = 12  # beyond which they are numbered there
+
+
+class Scene(NamedTuple):
+    """An entry for each node that is drawn."""
+
+    points: Floats
+    names: list[Any]
+    codes: Ints  # -1 where unreachable
+    given: Bools
+    confidence: Floats
+    edges: Edges
+
+
+def draw(scene: Scene, classes: list[Any], sizes: Ints, title: str, interactive: bool) -> Any:
+    """`sizes` counts each class in the whole graph. The largest get colours of their own."""
+    ranked = np.argsort(-sizes, kind="stable")
+    coloured = np.sort(ranked if len(ranked) <= COLOURS else ranked[: COLOURS - 1])
+    columns = 1 + (len(coloured) > 24)
+    widest = max((len(shown(classes[code])) for code in coloured), default=0)
+    with new_figure(7.5 + max(2.0, columns * (1.2 + 0.07 * widest)), 7.5, interactive) as figure:
+        from matplotlib.colors import to_rgba_array
+
+        colours = to_rgba_array([GREY] * (len(classes) + 1))
+        colours[coloured] = to_rgba_array(palette(len(coloured)))
+        axes = figure.add_subplot(aspect="equal", adjustable="datalim")
+        axes.set_axis_off()
+        axes.set_title(title, loc="left", fontsize=10)
+        _graph(axes, scene, colours[scene.codes])
+        names = {code: shown(classes[code]) for code in coloured}
+        if len(scene.names) <= _NAMED_NODES:
+            for name, point in zip(scene.names, scene.points, strict=True):
+                _write(axes, shown(name, 16), point, (8, 6), ha="left")
+        elif len(coloured) > _DISTINCT_COLOURS:
+            tags = names
+            if widest > _LONGEST_TAG:
+                tags = {code: str(number) for number, code in enumerate(coloured, 1)}
+                names = {code: f"{tags[code]}: {name}" for code, name in names.items()}
+            _name_classes(axes, scene, {code: tags[code] for code in ranked[: len(coloured)]})
+        entries = [(f"{names[code]} ({sizes[code]:,})", _mark(colours[code])) for code in coloured]
+        if others := len(classes) - len(coloured):
+            entries.append((f"{others:,} other classes", _mark(GREY)))
+        _legend(figure, entries, loc="outside right upper", ncols=columns, title="Label (nodes)", alignment="left")
+        _legend(figure, _key(scene), loc="outside lower left", ncols=5)
+    return figure
+
+
+def _graph(axes: Any, scene: Scene, colours: Floats) -> None:
+    from matplotlib.collections import LineCollection
+
+    points, (source, target, _) = scene.points, scene.edges
+    faintness = float(np.clip(15 / np.sqrt(len(source) + 1), 0.12, 0.7))
+    lines = np.stack([points[source], points[target]], axis=1)
+    axes.add_collection(LineCollection(list(lines), colors=GREY, linewidths=0.3 + faintness, alpha=faintness, zorder=1))
+    area, unreachable = float(np.clip(25_000 / len(points), 24, 110)), scene.codes < 0
+    guessed = ~scene.given & ~unreachable
+    sure, shades = scene.confidence[guessed], colours[guessed]
+    shades[:, 3] = _opacity(sure)
+    axes.scatter(*points[guessed].T, s=area * _size(sure), c=shades, linewidths=0, zorder=2)
+    axes.scatter(*points[unreachable].T, s=area / 2, c=GREY, marker="x", linewidths=0.7, zorder=2)
+    boldness = float(np.clip(12 / np.sqrt(scene.given.sum() + 1), 0.7, 2))
+    outline = {"edgecolors": "black", "linewidths": 0.6 * boldness, "marker": "D", "zorder": 3}
+    axes.scatter(*points[scene.given].T, s=area * boldness, c=colours[scene.given], **outline)
+
+
+def _size(confidence: Any) -> Any:
+    return 0.2 + 0.8 * confidence**1.5
+
+
+def _opacity(confidence: Any) -> Any:
+    return 0.45 + 0.55 * confidence
+
+
+def _name_classes(axes: Any, scene: Scene, names: dict[int, str]) -> None:
+    """Each where its nodes lie closest, unless an earlier name is in the way."""
+    span = np.ptp(scene.points, axis=0).max()
+    taken: list[tuple[Floats, Floats]] = []
+    for code, text in names.items():
+        points = scene.points[scene.codes == code][:300]
+        if len(points):
+            centre = points[np.sqrt(np.linalg.norm(points[:, None] - points, axis=2)).sum(axis=0).argmin()]
+            reach = span * np.array([0.005 * (len(text) + 1), 0.012])
+            if all((abs(centre - other) > reach + its_reach).any() for other, its_reach in taken):
+                taken.append((centre, reach))
+                _write(axes, text, centre, (0, 0), ha="center")
+
+
+def _write(axes: Any, text: str, point: Floats, offset: tuple[int, int], ha: str) -> None:
+    box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.75, "linewidth": 0}
+    axes.annotate(text, point, offset, textcoords="offset points", ha=ha, va="center", fontsize=8, bbox=box, zorder=4)
+
+
+def _key(scene: Scene) -> list[tuple[str, Any]]:
+    entries = [("given", _mark(GREY, marker="D", markeredgewidth=1, markeredgecolor="black"))]
+    for text, sure in (("predicted, 100% confident", 1.0), ("60%", 0.6), ("30%", 0.3)):
+        entries.append((text, _mark("#444444", markersize=8 * _size(sure) ** 0.5, alpha=_opacity(sure))))
+    return entries + [("unreachable", _mark(GREY, marker="x", markeredgewidth=1))] * bool((scene.codes < 0).any())
+
+
+def _mark(colour: Any, **style: Any) -> Any:
+    from matplotlib.lines import Line2D
+
+    style = {"marker": "o", "markersize": 7, "markeredgewidth": 0, **style}
+    return Line2D([], [], color=colour, linestyle="", **style)
+
+
+def _legend(figure: Any, entries: list[tuple[str, Any]], **style: Any) -> None:
+    marks = [mark for _, mark in entries]
+    legend = figure.legend(marks, ["."] * len(marks), fontsize=9, handletextpad=0.2, columnspacing=1, **style)
+    for text, (name, _) in zip(legend.get_texts(), entries, strict=True):
+        text.set_text(name)  # set afterwards, because a legend may leave out a name that starts with _

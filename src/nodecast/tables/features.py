@@ -1,0 +1,232 @@
+"""Points from a table with a row per node: which column holds the ids, and which are features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodecast.core.arrays import Array
+from nodecast.core.errors import InputError
+from nodecast.core.threads import threaded
+from nodecast.graph.columns import Column, to_list
+from nodecast.graph.graph import Graph
+from nodecast.graph.index import factorize
+from nodecast.neighbors.points import LARGEST
+from nodecast.tables import names
+from nodecast.tables.numbers import numbers, numeric_share
+from nodecast.tables.table import Choice, Table
+
+_CLASSES = ("label", "class", "target", "category", "cluster", "y")
+_ROW_NAMES = ("unnamed 0", "index", "index level 0")  # as pandas saves them
+_MANY_ROWS = 20
+_TRUTHS = pa.array(["false", "true"])
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Points as read from a file."""
+
+    name: str
+    values: Any  # an array or a sparse matrix
+    nodes: Any  # None where they are row numbers
+    notes: tuple[str, ...]
+    labelling: Table | None = None  # the nodes and their labels, if a column of labels was named
+    columns: Sequence[str] | None = None  # the features' names, if the table has a header
+
+    def named_values(self) -> Any:
+        """`values`, as a frame if the columns have names, by which a store matches later points to earlier ones."""
+        if self.columns is None:
+            return self.values
+        import pandas as pd
+
+        return pd.DataFrame(self.values, columns=list(self.columns), copy=False)
+
+    def graph(self, k: int = 10, **options: Any) -> Graph:
+        """`Graph.from_features` of these points."""
+        try:
+            graph = Graph.from_features(self.values, k, self.nodes, **options)
+        except InputError as error:
+            raise type(error)(f"{self.name}: {error}") from None
+        notes = [*self.notes, *graph.info["notes"]]
+        point_set = graph.point_set and replace(graph.point_set, columns=self.columns)
+        return Graph(graph.adjacency, graph.index, graph.info | {"notes": notes}, point_set)
+
+
+@dataclass(frozen=True)
+class FeatureColumns:
+    """What the user said about the columns: see `read_features`."""
+
+    id: Choice = None
+    label: Choice = None
+    skip: Sequence[str | int] = ()
+    header: bool | None = None
+
+
+def table_features(table: Table, columns: FeatureColumns) -> Features:
+    table = table.with_header(columns.header, _is_header)
+    if not len(table):
+        raise InputError(f"{table.name} has a header but no rows.")
+    label = None if columns.label is None else table.find(columns.label, "label")
+    skipped = {label, *(table.find(choice, "skip") for choice in columns.skip)}
+    titles = table.names
+    if columns.id is None and (ends := names.directed_ends(titles)) and not skipped & {*ends}:
+        raise InputError(f"{table.name} looks like a list of edges, not of points. {table.listing()}")
+    offered = [at for at, column in enumerate(table.columns) if at not in skipped and column.null_count < len(table)]
+    numeric = {at for at in offered if _is_numeric(table.columns[at])}
+    # Classes among the features would give the answer away. Beside x, y is a coordinate.
+    classes = {at for at in names.named(titles, _CLASSES[: -1 if "x" in titles else None]) if at in offered}
+    candidates = [at for at in offered if at not in classes]
+    ids = _named_ids(table, candidates)
+    if columns.id is None:
+        node = ids[0] if ids else _unnamed_ids(table, candidates, numeric)
+    else:
+        node = None if str(columns.id).lower() == "none" else table.find(columns.id, "id")
+    used = [at for at in candidates if at in numeric and at != node and at not in ids]
+    if not used:
+        raise InputError(f"{table.name} has no column of numbers to use as features. {table.listing()}")
+
+    values, nodes = _matrix(table, used), None if node is None else _distinct_ids(table, node)
+    origin = "are row numbers from 0" if node is None else f"from {table.title(node)}"
+    notes = [*table.notes, f"nodes {origin}; features ({values.shape[1]:,}): {_titles(table, used)}"]
+    if unused := sorted({*offered} - {node, *used}):
+        notes.append(f"not features, being text, ids or classes: {_titles(table, unused)}")
+    labelling = None
+    if label is not None:
+        pair = [
+            pa.chunked_array([np.arange(len(table))]) if node is None else table.columns[node],
+            table.columns[label],
+        ]
+        header = ["row number" if node is None else table.title(node).strip("'"), table.title(label).strip("'")]
+        labelling = replace(table, columns=pair, header=header, notes=())
+    return Features(
+        table.name, values, nodes, tuple(notes), labelling, table.header and [table.header[at] for at in used]
+    )
+
+
+def _is_header(headed: Table) -> bool:
+    cells = list(headed.header or [])
+    # Both ends show all that matters in a wide table.
+    columns = [at for at in range(len(cells)) if at < 20 or at >= len(cells) - 20]
+    numeric = [at for at in columns if numeric_share(headed.columns[at]) >= 0.5]
+    words = [at for at in numeric if cells[at] and not numeric_share(pa.chunked_array([[cells[at]]]))]
+    if 2 * len(words) >= len(numeric) > 0 or (len(cells) > 1 and headed.names[0] in ("", "id", "node")):
+        return True
+    # pandas heads unnamed columns with their numbers, which could also be a point.
+    for first in (0, 1):
+        counted = list(map(str, range(len(cells))))
+        run = next((run for run in (cells[first:], cells[first:-1]) if run == counted[: len(run)]), [])
+        if len(run) > 1:
+            below = (cell for column in headed.columns[first : first + 2] for cell in column[:_MANY_ROWS].to_pylist())
+            return len(run) > 3 or bool(words) or not any(str(cell).lstrip("-").isdecimal() for cell in below)
+    return False
+
+
+def _named_ids(table: Table, offered: list[int]) -> list[int]:
+    """The columns that their names show to hold ids, best first. Numbers under `protein` or `key` may be features."""
+    titles = table.names
+    usual = names.named(titles, names.NODE)
+    usual = [at for at in usual if titles[at] in ("node", "id") or not _is_numeric(table.columns[at], 1)]
+    keys = [at for at in offered if titles[at].endswith(" id")]
+    rows = [at for at in offered if titles[at] in _ROW_NAMES or (table.header and at == 0 and not titles[at])]
+    return [at for at in dict.fromkeys([*usual, *keys, *rows]) if at in offered]
+
+
+def _unnamed_ids(table: Table, offered: list[int], numeric: set[int]) -> int | None:
+    texts = [at for at in offered if at not in numeric and not pa.types.is_nested(table.columns[at].type)]
+    if texts and texts[0] == offered[0]:
+        return texts[0]
+    if len(offered) > 1 and _may_be_ids(table, offered[0], [at for at in offered[1:] if at in numeric][:20]):
+        raise InputError(
+            f"{table.name}: {table.title(offered[0])} holds whole numbers that all differ, which may be ids or a "
+            f"feature. Pass --id {offered[0] + 1} if they are ids, or else --id none."
+        )
+    return next((at for at in texts if len(pc.unique(table.columns[at])) == len(table) >= _MANY_ROWS), None)
+
+
+def _may_be_ids(table: Table, position: int, others: list[int]) -> bool:
+    if not others or len(table) < (_MANY_ROWS if table.header else 3) or not numeric_share(table.columns[position]):
+        return False
+    if not pc.all(pc.match_substring_regex(table.columns[position].cast(pa.string()), r"^\d+$")).as_py():
+        return False
+    values = numbers(table, position)
+    if len(np.unique(values)) < len(values):
+        return False
+    return len(table) >= _MANY_ROWS or np.ptp(values) == len(values) - 1 or bool((_matrix(table, others) % 1).any())
+
+
+def _distinct_ids(table: Table, position: int) -> Column:
+    ids = table.ids(position)
+    index, (codes,) = factorize(ids)
+    if len(index) < len(table):
+        first = np.unique(codes, return_index=True)[1][codes]
+        row = int(np.argmax(first != np.arange(len(codes))))
+        raise table.error(
+            row,
+            f"The id {to_list(ids)[row]!r} in {table.title(position)} is also on {table.place(int(first[row]))}. Give "
+            "each node one row, name the column of ids with --id, or pass --id none to number the rows.",
+        )
+    return ids
+
+
+def _is_numeric(column: pa.ChunkedArray, share: float = 0.5) -> bool:
+    """Of a column of numbers with gaps such as NA, too: it is refused later, not dropped."""
+    if _is_list(column):
+        return bool(numeric_share(pc.list_flatten(column[:1])))
+    if pa.types.is_boolean(column.type) or _spells_truths(column):
+        return True
+    sample = column.drop_null()[:200]
+    if not pa.types.is_string(column.type):
+        return numeric_share(sample) >= share
+    gaps = pc.is_in(pc.utf8_lower(sample), pa.array(["na", "n/a", "#n/a", "null", "none", "?", "-", "."]))
+    return numeric_share(sample.filter(pc.invert(gaps))) >= share
+
+
+def _spells_truths(column: pa.ChunkedArray) -> bool:
+    def spells(cells: pa.ChunkedArray) -> bool:
+        return pc.all(pc.is_in(pc.utf8_lower(cells), _TRUTHS)).as_py()
+
+    return pa.types.is_string(column.type) and spells(column[:1]) and spells(column.drop_null())
+
+
+def _is_list(column: pa.ChunkedArray) -> bool:
+    return any(is_(column.type) for is_ in (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list))
+
+
+def _matrix(table: Table, positions: list[int]) -> Array:
+    def read(position: int) -> Array:
+        column = table.columns[position]
+        if _is_list(column):
+            part = _vectors(table, position)
+        elif _spells_truths(column):
+            part = pc.index_in(pc.utf8_lower(column), _TRUTHS).to_numpy()[None]
+        else:
+            part = numbers(table, position, "Fill it in, or name the column with --skip or --id.")[None]
+        for row in np.flatnonzero(~(abs(part) <= np.float64(LARGEST)).all(axis=0))[:1]:
+            raise table.error(
+                row,
+                f"The value in {table.title(position)} is empty, NaN or infinite. Fill it in, remove the row, or "
+                "leave the column out with --skip.",
+            )
+        return part
+
+    return np.concatenate(list(threaded(read, positions))).T
+
+
+def _vectors(table: Table, position: int) -> Array:
+    """A column that holds a whole embedding in each cell, with a row per feature."""
+    column = table.columns[position]
+    lengths = pc.list_value_length(column).fill_null(0).to_numpy()
+    for row in np.flatnonzero(lengths != lengths[0])[:1]:
+        raise table.error(
+            row, f"{table.title(position)} holds {lengths[row]} numbers, but {lengths[0]} in the first row."
+        )
+    return pc.list_flatten(column).to_numpy().reshape(len(column), -1).T
+
+
+def _titles(table: Table, positions: list[int]) -> str:
+    if len(positions) > 8:
+        return f"{_titles(table, positions[:3])}, ..., {_titles(table, positions[-3:])}"
+    return ", ".join(map(table.title, positions))

@@ -1,0 +1,155 @@
+"""Labels from a table with a row per node."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodecast.core.errors import InputError
+from nodecast.graph.columns import Column, missing
+from nodecast.graph.labels import ConflictError, Labels
+from nodecast.tables import names
+from nodecast.tables.edge_columns import heads_numbers, names_a_column
+from nodecast.tables.numbers import numeric_share, spells_number
+from nodecast.tables.table import Choice, Table
+
+_NEARLY_ALL = 0.9
+_MANY_ROWS = 20  # with fewer, each label may well be the only one of its class
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """The rows of a table that have a label, and the positions of the two columns. A node may be in several rows."""
+
+    table: Table
+    node: int
+    label: int
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        node: Choice = None,
+        label: Choice = None,
+        header: bool | None = None,
+        known: Container[Any] | None = None,
+        numeric: bool = False,
+    ) -> "Pairs":
+        """`known`, the graph's ids, helps to tell a header from data. `numeric` looks for values, not classes."""
+        if table.width < 2:
+            raise InputError(
+                f"{table.name} has one column, but labels need two: the node and its class. For a plain list of "
+                "known members of one set, use rank."
+            )
+        table = table.with_header(
+            header, lambda headed: names_a_column(headed, (node, label)) or _is_header(headed, known), "labels-header"
+        )
+        if node is None and label is None and _lists_edges(table):
+            raise InputError(
+                f"{table.name} looks like a list of edges, not of labels. {table.listing()} Are the files the wrong "
+                "way round? The graph comes first. If it does hold labels, name the columns with --node and --label."
+            )
+        label_at = None if label is None else table.find(label, "label")
+        node_at = node_column(table, known, label_at) if node is None else table.find(node, "node")
+        if label_at is None:
+            label_at = (_value_column if numeric else _class_column)(table, node_at)
+        given = ~missing(table.cells(label_at))
+        notes = [f"nodes from {table.title(node_at)}, labels from {table.title(label_at)}"]
+        notes += [] if given.all() else [f"rows without a label: {(~given).sum():,}"]
+        return cls(table.where(given).noting(*notes), node_at, label_at)
+
+    @property
+    def nodes(self) -> Column:
+        return self.table.ids(self.node)
+
+    @property
+    def values(self) -> Column:
+        return self.table.cells(self.label)
+
+    def labels(self, values: Any = None) -> Labels:
+        """One label a node: the cells of the label column, or `values` in their place."""
+        try:
+            labels = Labels.from_columns(self.nodes, self.values if values is None else values)
+        except ConflictError as error:
+            first, second = map(self.table.place, error.rows)
+            raise ConflictError(f"{self.table.name}, {first} and {second}: {error}", error.rows) from None
+        labels.info["notes"] = list(self.table.notes)
+        return labels
+
+
+def node_column(table: Table, known: Container[Any] | None = None, taken: int | None = None) -> int:
+    """The first column with a usual name for ids, or else the first. One that names no known node is passed over."""
+    usual = names.named(table.names, names.NODE)
+    usual += [at for at, name in enumerate(table.names) if names.mentions(name, names.NODE)]
+    classes = names.named(table.names, names.LABEL[:3])
+    positions = [at for at in dict.fromkeys([*usual, *range(table.width)]) if at != taken]
+    positions.sort(key=classes.__contains__)
+    if known is None or table.header is None:
+        return positions[0]
+    cells = {at: table.columns[at][:100].to_pylist() for at in positions[:20] if at in usual or at == positions[0]}
+    return next((at for at in cells if any(cell in known for cell in cells[at])), positions[0])
+
+
+def _is_header(headed: Table, known: Container[Any] | None) -> bool:
+    cells = headed.header or []
+    if names.is_usual_header(cells) and not names.numbered_ends(headed.names):
+        return True
+    if (known is not None and cells[0] in known) or not cells[1] or headed.holds(1, [cells[1]]):
+        return False
+    if spells_number(cells[0]) or spells_number(cells[1]):
+        return list(cells[:2]) in (["", "0"], ["0", "1"]) and known is not None  # as pandas heads unnamed columns
+    if known is not None or not cells[0] or (heads_numbers(headed, 0) and len(headed) >= _MANY_ROWS):
+        return True
+    words = [name for name in headed.names[:2] if name.replace(" ", "").isalpha()]  # not node7 or class2
+    return any(names.mentions(name, (*names.NODE, *names.LABEL[:5])) for name in words) and len(words) == 2
+
+
+def _lists_edges(table: Table) -> bool:
+    return bool(names.directed_ends(table.names) or names.numbered_ends(table.names)) and not names.named(
+        table.names, ("node",)
+    )
+
+
+def _class_column(table: Table, node: int) -> int:
+    others = [at for at in table.filled() if at != node] or [at for at in range(table.width) if at != node]
+    if table.header is None:
+        return _only(table, others)
+    usual = [at for at in dict.fromkeys(names.label_names(table.names)) if at in others]
+    repeating = [at for at in others if _repeats(table.columns[at])]
+    # In Gephi's tables, Id and Label are a node's number and its title.
+    titled = table.names[node] == "id" and bool(usual) and table.names[usual[0]] == "label"
+    few = len(table) < _MANY_ROWS
+    if usual and not titled and table.names[usual[0]] in names.LABEL[:2] and (few or len(others) == 1):
+        return usual[0]
+    likely = [at for at in usual if at in repeating or (few and not titled)] or repeating
+    if likely and table.names[likely[0]] in names.LABEL[:2]:
+        return likely[0]
+    if not likely and not few:
+        raise InputError(
+            f"{table.name} has no column of classes: nearly every cell differs from the others. {table.listing()} "
+            "Name the column with --label, or pass --numeric for measurements."
+        )
+    return _only(table, likely or usual or others)
+
+
+def _value_column(table: Table, node: int) -> int:
+    others = [at for at in table.filled() if at != node]
+    numeric = [at for at in others if numeric_share(table.columns[at]) >= 0.5]
+    usual = [at for at in names.named(table.names, ("value", "y", "target", "label")) if at in numeric]
+    return _only(table, usual[:1] or numeric or others)
+
+
+def _repeats(column: pa.ChunkedArray) -> bool:
+    if pa.types.is_nested(column.type) or column.null_count == len(column):
+        return False
+    return len(pc.unique(column.drop_null())) <= np.floor(_NEARLY_ALL * (len(column) - column.null_count))
+
+
+def _only(table: Table, positions: list[int]) -> int:
+    if len(positions) != 1:
+        choices = " or ".join(map(table.title, positions[:12])) or "no column"
+        raise InputError(f"{table.name}: the labels could be in {choices}. Name the column with --label.")
+    return positions[0]

@@ -1,0 +1,141 @@
+"""Columns that remember where they came from, so that a refusal can name the file and the line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodecast.core.errors import InputError
+from nodecast.graph.columns import Column, as_column, decoded, missing, to_numpy
+from nodecast.tables.names import plain_name
+
+Choice = str | int | None  # a column's name, its number from 1, or None to have it found
+
+
+def _row_number(row: int) -> str:
+    return f"row {row + 1:,}"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns in which an empty cell is null. Those of a text file are text, and start with its header if any."""
+
+    name: str
+    columns: Sequence[pa.ChunkedArray]
+    header: Sequence[str] | None = None
+    place: Callable[[int], str] = _row_number  # "line 7" for a row counted from 0; it may be slow
+    notes: tuple[str, ...] = ()  # what was skipped or chosen, for the summary
+    decimal_comma: bool = False  # whether 1,234 is known to be a fraction
+
+    @classmethod
+    def of(cls, frame: Any, name: str = "The table") -> Table:
+        """From an Arrow table, or a pandas or Polars frame."""
+        if isinstance(frame, pa.Table):
+            return cls(name, list(map(decoded, frame.columns)), frame.column_names)
+        if hasattr(frame, "iloc"):
+            return cls(name, [_from_pandas(column) for _, column in frame.items()], list(map(str, frame.columns)))
+        return cls.of(pa.table(frame), name)
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    @property
+    def names(self) -> list[str]:
+        """The header in the spelling of `names`, or empty texts."""
+        return [plain_name(name) for name in self.header] if self.header else [""] * self.width
+
+    def row(self, row: int) -> list[str]:
+        return ["" if (cell := column[row].as_py()) is None else str(cell) for column in self.columns]
+
+    def with_header(self, wanted: bool | None, likely: Callable[[Table], bool], option: str = "header") -> Table:
+        """Take the first row as the header if that is `wanted`, or else `likely` of the table that would result."""
+        if self.header is not None or not len(self):
+            return self
+        rest, place = [column[1:] for column in self.columns], self.place  # `self` would keep the columns alive
+        headed = replace(self, columns=rest, header=self.row(0), place=lambda row: place(row + 1))
+        guess = "" if wanted is not None else " (--{}{} if it is not)"
+        if wanted or (wanted is None and likely(headed)):
+            return headed._without_repeated_header().noting(f"{self.place(0)} is a header{guess.format('no-', option)}")
+        return self.noting(f"no header: {self.place(0)} is data{guess.format('', option)}")
+
+    def noting(self, *notes: str) -> Table:
+        return replace(self, notes=(*self.notes, *notes))
+
+    def find(self, choice: str | int, option: str) -> int:
+        """The position of the column that the user chose with `option`."""
+        text = str(choice)
+        for names, name in ((self.header or [], text), (self.names, plain_name(text))):
+            if name and name in names:
+                return list(names).index(name)
+        if text.isdecimal() and 1 <= int(text) <= self.width:
+            return int(text) - 1
+        raise InputError(f"{self.name} has no column {text!r} for --{option}. {self.listing()}")
+
+    def listing(self) -> str:
+        if self.header is None:
+            return f"It has no header, and its columns are numbered 1 to {self.width}."
+        return f"Its columns are {', '.join(map(repr, self.header[:30]))}{', ...' * (self.width > 30)}."
+
+    def title(self, position: int) -> str:
+        """How messages name a column."""
+        return repr(self.header[position]) if self.header and self.header[position] else f"column {position + 1}"
+
+    def cells(self, position: int) -> Column:
+        return as_column(self.columns[position], f"{self.name}: {self.title(position)}")
+
+    def ids(self, position: int) -> Column:
+        """A column that must have no empty cell."""
+        column = self.cells(position)
+        for row in np.flatnonzero(missing(column))[:1]:
+            raise self.error(row, f"The id in {self.title(position)} is empty. Fill it in, or remove the row.")
+        return column
+
+    def holds(self, position: int, cells: Sequence[str]) -> bool:
+        """Whether a column of text holds any of `cells`."""
+        return any(pc.any(pc.equal(self.columns[position], cell)).as_py() for cell in cells)
+
+    def filled(self) -> list[int]:
+        """The positions of the columns that hold data: not empty ones, nor row numbers saved without a name."""
+        numbered = self.header is not None and self.width > 2 and self.names[0] in ("", "unnamed 0", "index")
+        used = [at for at, column in enumerate(self.columns) if column.null_count < len(self) or self.names[at]]
+        return used[numbered:]
+
+    def where(self, keep: Any) -> Table:
+        """The rows for which `keep` is true."""
+        if np.all(keep):
+            return self
+        rows, place = np.flatnonzero(keep), self.place
+        columns = [column.filter(keep) for column in self.columns]
+        return replace(self, columns=columns, place=lambda row: place(int(rows[row])))
+
+    def error(self, row: Any, message: str) -> InputError:
+        return InputError(f"{self.name}, {self.place(int(row))}: {message}")
+
+    def _without_repeated_header(self) -> Table:
+        """Files that were joined, or printed in pages, repeat their header."""
+        named = [(column, name) for column, name in zip(self.columns, self.header or [], strict=True) if name]
+        if len(named) < 2 or not pc.any(pc.equal(*named[0])).as_py():
+            return self
+        repeats = to_numpy(reduce(pc.and_, (pc.equal(*pair) for pair in named)).fill_null(False))
+        return self.where(~repeats).noting(f"repeated headers skipped: {repeats.sum():,}") if repeats.any() else self
+
+
+def is_frame(value: Any) -> bool:
+    return hasattr(value, "columns") and (hasattr(value, "iloc") or hasattr(value, "__arrow_c_stream__"))
+
+
+def _from_pandas(column: Any) -> pa.ChunkedArray:
+    try:
+        return decoded(pa.array(column))
+    except (pa.ArrowException, OverflowError):  # numbers and text in one column
+        return decoded(pa.array(column.astype("string")))
