@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from nodecast.core.notes import is_warning
 from nodecast.core.progress import Advance, listening
 
 COMPILING = "Compiling for this machine. It takes some seconds, and only the first run needs it."
@@ -16,9 +17,10 @@ _quiet = ContextVar("quiet", default=False)
 
 
 def say(line: str, details: Iterable[str] = ()) -> None:
-    """A line of the summary, with details indented below it."""
-    if not _quiet.get():
-        print(printable("\n  ".join([line, *details])), file=sys.stderr)
+    """A line of the summary, with details indented below it. Under `--quiet`, only the details that are warnings."""
+    lines = [*filter(is_warning, details)] if _quiet.get() else [line, *(f"  {detail}" for detail in details)]
+    if lines:
+        print(printable("\n".join(lines)), file=sys.stderr)
 
 
 def printable(text: str) -> str:

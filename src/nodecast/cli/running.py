@@ -17,7 +17,7 @@ from nodecast.core.extras import MissingExtraError
 FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
-_Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print no summary and no progress.")]
+_Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print only warnings: no summary and no progress.")]
 
 
 def runnable(command: Callable[..., None]) -> Callable[..., None]:
