@@ -7,16 +7,14 @@ from typer import Argument
 
 import nodecast as nc
 from nodecast.cli import summary
-from nodecast.cli.options import Encoding, Seed, Verbatim, refuse_given, switch, text
+from nodecast.cli.label_options import LabelOptions, LabelsPath, check_classes
+from nodecast.cli.options import Encoding, Id, Seed, Verbatim, refuse_given, switch, text
 from nodecast.core.errors import InputError
 from nodecast.core.progress import progress
 
 if TYPE_CHECKING:
-    from nodecast.io.formats import Dialect
     from nodecast.tables.features import Features
     from nodecast.tables.table import Table
-
-Id = Annotated[str | None, text("NAME", "The attribute of a graph file, or column of features, with the ids.", "--id")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,41 +109,6 @@ class GraphOptions:
         return graph
 
 
-@dataclass(frozen=True, kw_only=True)
-class LabelOptions:
-    """How to read labels, for a command that names the file in its own way."""
-
-    node: Annotated[str | None, text("COLUMN", "The labelled nodes' ids.", "--node")] = None
-    label: Annotated[str | None, text("COLUMN", "The labels: a column, or a node attribute of GRAPH.", "--label")] = (
-        None
-    )
-    aliases: Annotated[str | None, text("FILE", "A table of the graph's ids and the labels' ids.", "--aliases")] = None
-    id: Id = None
-    labels_header: Annotated[
-        bool | None, switch("--labels-header/--no-labels-header", "Whether the labels have a header.")
-    ] = None
-    labels_delimiter: Annotated[str | None, text("CHAR", "What separates their cells.", "--labels-delimiter")] = None
-    labels_sheet: Annotated[str | None, text("NAME", "The workbook's sheet of labels.", "--labels-sheet")] = None
-    labels_encoding: Annotated[str | None, text("NAME", "Their encoding, if it differs.", "--labels-encoding")] = None
-    encoding: Encoding = None
-    verbatim: Verbatim = False
-
-    @property
-    def dialect(self) -> "Dialect":
-        from nodecast.io.formats import Dialect
-
-        return Dialect(self.labels_delimiter, self.labels_encoding or self.encoding, self.labels_sheet, self.verbatim)
-
-    def read(self, path: str, graph: "nc.Graph | None", numeric: bool = False, content: Any = None) -> "nc.Labels":
-        """Read the labels, and describe them in the summary. `content` is as for a graph."""
-        options = {"aliases": self.aliases, "id": self.id, "header": self.labels_header, **vars(self.dialect)}
-        with progress(f"Reading {path}"):
-            location = path if content is None else content
-            labels = nc.read_labels(location, self.node, self.label, graph=graph, numeric=numeric, **options)
-        summary.describe_labels(path, labels, graph, numeric)
-        return labels
-
-
 GraphPath = Annotated[
     str,
     Argument(
@@ -153,10 +116,6 @@ GraphPath = Annotated[
         help="Edges as text, Excel or Parquet, or a GraphML, GML, GEXF, Pajek, Matrix Market, .npz or .ncg file. "
         "It may be gzipped; - is standard input.",
     ),
-]
-LabelsPath = Annotated[
-    str | None,
-    Argument(metavar="LABELS", help="A table of nodes and their labels. Leave it out to use --label of GRAPH."),
 ]
 
 
@@ -230,13 +189,3 @@ class Inputs:
             raise InputError(f"Name a file of labels after {self.graph}, or its column of labels with --label.")
         graph, table = self.graph_options.points.read(self.graph, self.label_options.label)
         return graph, replace(self.label_options, node="1", label="2").read(self.graph, graph, numeric, table)
-
-
-def check_classes(name: str, labels: "nc.Labels") -> None:
-    if not len(labels):
-        raise InputError(f"{name} labels no node. Give at least two nodes a class each.")
-    if len(labels.classes) == 1:
-        raise InputError(
-            f"{name} has one class, {labels.classes[0]!r}, so every prediction would be that. Label nodes of another "
-            "class too, or use nodecast rank to find more members of one set."
-        )

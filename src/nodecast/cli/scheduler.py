@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import nodecast as nc
 from nodecast.cli import summary
-from nodecast.cli.inputs import Inputs, check_classes
+from nodecast.cli.inputs import Inputs
+from nodecast.cli.label_options import check_classes
 from nodecast.cli.options import refuse_given
 from nodecast.core.errors import InputError
 from nodecast.core.extras import require

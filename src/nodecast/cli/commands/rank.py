@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 from nodecast.cli.console import counted, say
-from nodecast.cli.inputs import GraphFile, LabelOptions
+from nodecast.cli.inputs import GraphFile
+from nodecast.cli.label_options import LabelOptions
 from nodecast.cli.options import Seed, refuse_given, switch, text
 from nodecast.cli.output import Output, check_side_file
 from nodecast.core.errors import InputError

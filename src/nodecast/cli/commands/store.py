@@ -5,7 +5,8 @@ import typer
 
 from nodecast.cli import summary
 from nodecast.cli.console import counted, say
-from nodecast.cli.inputs import GraphFile, Inputs, LabelOptions
+from nodecast.cli.inputs import GraphFile, Inputs
+from nodecast.cli.label_options import LabelOptions
 from nodecast.cli.options import MethodChoice, refuse_given, switch, text
 from nodecast.cli.output import Output
 from nodecast.cli.running import runnable
