@@ -1,5 +1,8 @@
 """Predict the labels of a graph's nodes from the few that are known, in batch or online."""
 
+# Needed later, when it could no longer be imported if the main thread had ended.
+import concurrent.futures.thread  # noqa: F401
+
 import lazy_loader
 
 __version__ = "0.1.0"

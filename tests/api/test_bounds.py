@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import nodecast as nc
 from nodecast import adversaries, generators
 from nodecast.api.bounds import mistake_bound
-from nodecast.core.budget import SlowError, hurried
+from nodecast.core.budget import OverBudgetError, work_budget
 from tests.graphs import awkward, parse
 
 BY_SET = [
@@ -163,8 +163,8 @@ def test_a_partial_truth_is_refused():
         mistake_bound(generators.path(5), halves(4), "wta")
 
 
-def test_a_slow_bound_is_refused_only_in_a_hurry():
+def test_a_slow_bound_is_refused_only_under_a_work_budget():
     graph, truth = generators.path(600), halves(600)
-    with hurried(), pytest.raises(SlowError):
+    with work_budget(), pytest.raises(OverBudgetError):
         mistake_bound(graph, truth, "pounce")
     assert mistake_bound(graph, truth, "pounce") < 600

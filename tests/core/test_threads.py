@@ -1,4 +1,6 @@
 import multiprocessing
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -38,7 +40,7 @@ def test_nested_and_concurrent_calls_finish():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_forked_child_gets_helpers_of_its_own():
+def test_a_forked_child_gets_workers_of_its_own():
     meeting(str)
     child = multiprocessing.get_context("fork").Process(target=meeting, args=(str,))
     child.start()
@@ -50,3 +52,18 @@ def test_a_forked_child_gets_helpers_of_its_own():
 def test_blocks_cover_the_range_once(count):
     starts, stops = zip(*over_range(lambda start, stop: (start, stop), count), strict=True)
     assert (*starts, count) == (0, *stops)
+
+
+def test_a_thread_may_outlive_the_main_one():
+    script = """
+import threading, nodecast as nc
+
+def late():
+    threading.main_thread().join()
+    from nodecast.core.threads import in_parallel, threaded
+    result = nc.predict(nc.Graph.from_edges([0, 1, 2], [1, 2, 3]), {0: "a", 3: "b"}, method="nearest")
+    print(*in_parallel(abs, [-1, -2]), *threaded(abs, [-3, -4]), *result.to_frame()["label"])
+
+threading.Thread(target=late).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1 2 3 4 a a b b\n"

@@ -8,14 +8,14 @@ import numpy as np
 from nodecast.base.method import Method
 from nodecast.base.task import Task
 from nodecast.core.arrays import Array, Floats, Ints
-from nodecast.core.budget import give_up_if
+from nodecast.core.budget import check_budget
 from nodecast.core.errors import InputError, WorkLimitError
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.subgraphs import Components
 from nodecast.laplacian.covering import covers
 from nodecast.laplacian.pairwise import resistance_ceilings
 
-_QUICK_COMPONENTS = 200
+_BUDGET_COMPONENTS = 200
 
 
 def over_components(graph: Adjacency, truth: Task, bound: Callable[[Adjacency, Ints], float]) -> float:
@@ -24,7 +24,7 @@ def over_components(graph: Adjacency, truth: Task, bound: Callable[[Adjacency, I
     `graph` has the truth's components, and may have further nodes after the truth's. `codes` count from 0 in each.
     """
     mixed = np.flatnonzero(truth.contested)
-    give_up_if(len(mixed) > _QUICK_COMPONENTS)
+    check_budget(len(mixed) > _BUDGET_COMPONENTS)
     components = map(Components(graph).__getitem__, mixed.tolist())
     parts = ((part, truth.code[nodes[nodes < len(truth.code)]]) for nodes, part in components)
     bounds = (bound(part, np.unique(codes, return_inverse=True)[1].astype(np.int32)) for part, codes in parts)

@@ -1,4 +1,4 @@
-"""Optional work, such as a bound printed beside a replay, is refused where it would keep the user waiting."""
+"""A work budget: optional results, such as a bound printed beside a replay, are refused where they would be slow."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,25 +6,26 @@ from contextvars import ContextVar
 
 from nodecast.core.errors import WorkLimitError
 
-QUICK_NODES = 2_000_000  # that work of linear time gets through in about a second
+BUDGET_NODES = 2_000_000  # that a linear-time algorithm visits in about a second
 
-_hurried = ContextVar("hurried", default=False)
+_enforced = ContextVar("work_budget", default=False)
 
 
-class SlowError(WorkLimitError):
-    """The work is within the limits, but not worth the wait."""
+class OverBudgetError(WorkLimitError):
+    """The work is within the hard limits, but over the budget for an optional result."""
 
 
 @contextmanager
-def hurried(hurry: bool = True) -> Iterator[None]:
-    token = _hurried.set(hurry)
+def work_budget(enforced: bool = True) -> Iterator[None]:
+    """Within the block, `check_budget` refuses slow work."""
+    token = _enforced.set(enforced)
     try:
         yield
     finally:
-        _hurried.reset(token)
+        _enforced.reset(token)
 
 
-def give_up_if(slow: bool) -> None:
-    """Within `hurried`, refuse work that is `slow`."""
-    if slow and _hurried.get():
-        raise SlowError("It is slow to compute on a graph of this size.")
+def check_budget(exceeded: bool) -> None:
+    """Within `work_budget`, raise `OverBudgetError` if the caller finds the budget `exceeded`."""
+    if exceeded and _enforced.get():
+        raise OverBudgetError("It is slow to compute on a graph of this size.")

@@ -1,4 +1,4 @@
-"""Linear-time grouping of integers: a counting sort, and disjoint sets."""
+"""Linear-time grouping of integers: a counting sort, and disjoint sets (union-find)."""
 
 import numpy as np
 
@@ -32,6 +32,7 @@ def singletons(count: int) -> Ints:
 
 @kernel(allocates=False)
 def find(sets: Ints, item: int) -> int:
+    """The root of an item's set, with path halving."""
     while sets[item] != item:
         sets[item] = sets[sets[item]]
         item = sets[item]

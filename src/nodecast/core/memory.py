@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from nodecast.core.errors import InputError, WorkLimitError
 
-UNCHECKED = 100e6  # bytes; smaller work is not worth a question to the system
+UNCHECKED = 100e6  # bytes; smaller allocations are not worth the system calls
 BEYOND_ONE_MACHINE = "With predict --scheduler, a cluster can hold the edges of Parquet files."
 _GIGABYTE = 1e9
 _MEMBERSHIPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
@@ -30,7 +30,7 @@ def spare_memory() -> float:
 
     pa.default_memory_pool().release_unused()  # Arrow keeps what tables have freed: gigabytes, after a large file
     usage = psutil.Process().memory_info()
-    held = usage.rss - getattr(usage, "shared", 0)  # the pages of mapped files give way
+    held = usage.rss - getattr(usage, "shared", 0)  # pages of mapped files can be evicted
     if text := os.environ.get("NODECAST_MEMORY_GB"):
         return _gigabytes(text) * _GIGABYTE - held
     machine = psutil.virtual_memory()
@@ -49,7 +49,7 @@ def _gigabytes(text: str) -> float:
 
 
 def _group_limits() -> Iterator[int]:
-    """Those of this process's control group and its ancestors, as containers and Slurm set them, in either version."""
+    """The memory limits of this process's cgroup (v1 or v2) and its ancestors, as containers and Slurm set them."""
     for line in _text(_MEMBERSHIPS).splitlines():
         _, controllers, group = line.split(":", 2)
         if not controllers or "memory" in controllers.split(","):

@@ -1,4 +1,4 @@
-"""Random numbers for kernels, as a pure function of a stream and a counter (SplitMix64).
+"""Counter-based random numbers for kernels: a pure function of a stream and a counter (SplitMix64).
 
 A draw depends on nothing but its two arguments, so results do not depend on threads or on the order of work.
 """

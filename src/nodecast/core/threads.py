@@ -1,4 +1,4 @@
-"""Run GIL-free work on every core. Forks, nested calls and concurrent callers are safe."""
+"""Run GIL-free work on every core. Forks, nested calls, concurrent callers and interpreter shutdown are safe."""
 
 import os
 from collections import deque
@@ -16,7 +16,7 @@ from nodecast.core.errors import InputError
 T = TypeVar("T")
 R = TypeVar("R")
 
-GRAIN = 200_000  # array entries below which sharing the work costs more than it saves
+GRAIN = 200_000  # the grain size: array entries below which threads cost more than they save
 
 
 def thread_count() -> int:
@@ -39,7 +39,7 @@ def threaded(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     pending: deque[Future[R]] = deque()
     try:
         for item in items:
-            pending.append(pool.submit(work, item))
+            pending.append(_submit(pool, work, item))
             if len(pending) >= 2 * threads:
                 yield pending.popleft().result()
         while pending:
@@ -51,7 +51,7 @@ def threaded(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """`list(map(work, items))` for items as short as a millisecond, beside which starting a thread would be slow.
 
-    The caller works too, and waits only for helpers that have begun. So it never waits for busy ones.
+    The caller works too, and waits only for workers that have begun on its items, never for ones busy elsewhere.
     """
     waiting = deque(enumerate(items))
     results: dict[int, R] = {}
@@ -70,23 +70,35 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
             waiting.clear()  # after a failure or Ctrl-C, the others stop too
 
     spare = thread_count() - 1
-    helpers = [_helpers(spare).submit(drain) for _ in range(min(spare, len(waiting) - 1))]
+    workers = [_submit(_pool(spare), drain) for _ in range(min(spare, len(waiting) - 1))]
     try:
         drain()
     finally:
-        wait(begun := [helper for helper in helpers if not helper.cancel()])
-    for helper in begun:
-        helper.result()
+        wait(begun := [worker for worker in workers if not worker.cancel()])
+    for worker in begun:
+        worker.result()
     return [results.pop(place) for place in range(len(results))]
 
 
+def _submit(pool: ThreadPoolExecutor, work: Callable[..., R], *arguments: object) -> Future[R]:
+    """Once the main thread has ended, Python's pools take no more work, so the calling thread does it."""
+    try:
+        return pool.submit(work, *arguments)
+    except RuntimeError as error:
+        if "shutdown" not in str(error):
+            raise
+    done: Future[R] = Future()
+    done.set_result(work(*arguments))
+    return done
+
+
 @cache
-def _helpers(count: int) -> ThreadPoolExecutor:
+def _pool(count: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count, "nodecast")
 
 
 if hasattr(os, "register_at_fork"):  # a child has the pools but not their threads
-    os.register_at_fork(after_in_child=_helpers.cache_clear)
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 def over_range(work: Callable[[int, int], R], count: int, cost: int = 1) -> list[R]:

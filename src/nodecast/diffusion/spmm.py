@@ -1,6 +1,6 @@
-"""The product of a sparse matrix and a few dense columns, on every core.
+"""Sparse matrix multiplication (SpMM): a CSR matrix times a few dense columns, on every core.
 
-Memory traffic is its cost. It is quickest when a row of the columns fills a cache line: see `padded_zeros`.
+It is bound by memory bandwidth. It is quickest when a row of the columns fills a cache line: see `padded_zeros`.
 """
 
 from typing import Any
@@ -12,7 +12,7 @@ from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.simd import LINE, aligned_zeros, load_span, store
 from nodecast.core.threads import over_rows
 
-_AHEAD = 48  # entries between asking for a row and reading it
+_AHEAD = 48  # the prefetch distance, in entries
 
 
 def product(indptr: Offsets, indices: Ints, weights: Array, columns: Array, out: Array | None = None) -> Array:
@@ -32,11 +32,11 @@ def laplacian_product(
 
 def padded_zeros(rows: int, columns: int, dtype: Any) -> Array:
     """Zeros with at least `columns` columns, laid out so that no row reads more cache lines than it must."""
-    step = _lanes(columns, dtype)
+    step = _vector_length(columns, dtype)
     return aligned_zeros(rows, -(-columns // step) * step, dtype)
 
 
-def _lanes(columns: int, dtype: Any) -> int:
+def _vector_length(columns: int, dtype: Any) -> int:
     """The power of two that holds the columns, up to a cache line of them."""
     return min(1 << max(columns - 1, 0).bit_length(), LINE // np.dtype(dtype).itemsize)
 
@@ -47,7 +47,7 @@ def _multiply(indptr: Offsets, indices: Ints, weights: Array, ground: Array, col
         out = aligned_zeros(rows, width, columns.dtype).reshape(rows, *columns.shape[1:])
     matrix = _read_only(indptr), _read_only(indices), _read_only(weights), _read_only(ground)
     x, flat = _read_only(columns.reshape(-1)), out.reshape(-1)
-    span = (0,) * _lanes(width, columns.dtype)
+    span = (0,) * _vector_length(width, columns.dtype)
     over_rows(lambda start, stop: _multiply_rows(*matrix, x, flat, width, span, start, stop), indptr, 1 + width // 32)
     return out
 

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from nodecast.core.arrays import Floats
-from nodecast.core.budget import give_up_if
+from nodecast.core.budget import check_budget
 from nodecast.core.errors import WorkLimitError
 from nodecast.core.progress import listening, progress
 from nodecast.graph.adjacency import Adjacency
@@ -17,7 +17,7 @@ from nodecast.trees.forest import root_edges
 MOST_NODES = 6000  # a dense matrix of this side is held
 MOST_SOLVED = 64  # where each pair takes a solve of its own
 
-_QUICK_NODES, _QUICK_SOLVED = 500, 12
+_BUDGET_NODES, _BUDGET_SOLVED = 500, 12
 _LEAST_WEIGHT = 1e-280
 
 
@@ -33,7 +33,7 @@ def resistances(graph: Adjacency, p: float = 2) -> Floats:
         )
     from nodecast.laplacian.circuit import Circuit
 
-    give_up_if(n > _QUICK_SOLVED)
+    check_budget(n > _BUDGET_SOLVED)
     graph, matrix = graph.reweighted(graph.weights / graph.weight_range[1]), np.zeros((n, n))
     with progress("Resistances", n * (n - 1) // 2) as advance, listening(None):
         for s, t in combinations(range(n), 2):
@@ -79,7 +79,7 @@ def _effective(graph: Adjacency) -> Floats:
     n = graph.n_nodes
     if n > MOST_NODES:
         raise WorkLimitError(f"All pairs' resistances are limited to {MOST_NODES:,} connected nodes, not {n:,}.")
-    give_up_if(n > _QUICK_NODES)
+    check_budget(n > _BUDGET_NODES)
     nodes, matrix = np.arange(n, dtype=np.int32), np.zeros((n, n))
     factor = exact_factor(System.of(graph, nodes, nodes, None), n)
     assert factor is not None

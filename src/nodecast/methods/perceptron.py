@@ -14,7 +14,7 @@ from nodecast.base.mistake_driven import Machines, MistakeDriven, trained
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import TIE, Fit, Task
 from nodecast.core.arrays import Floats, Ints
-from nodecast.core.budget import QUICK_NODES, give_up_if
+from nodecast.core.budget import BUDGET_NODES, check_budget
 from nodecast.core.errors import InputError
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.assembly import from_edges
@@ -77,7 +77,7 @@ class Perceptron(Method):
 
         if self.committee is None:
             return over_components(graph, truth, on_component)
-        give_up_if(graph.n_nodes * self.committee.size > QUICK_NODES)
+        check_budget(graph.n_nodes * self.committee.size > BUDGET_NODES)
         return self.committee.bound(truth, on_forest)
 
 

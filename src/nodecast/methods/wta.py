@@ -12,7 +12,7 @@ from nodecast.base.method import Online
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Array, Floats, Ints, Offsets
-from nodecast.core.budget import QUICK_NODES, give_up_if
+from nodecast.core.budget import BUDGET_NODES, check_budget
 from nodecast.core.kernel import kernel, prefetch
 from nodecast.trees.forest import Forest, from_far_leaves
 from nodecast.trees.line import linearise
@@ -45,7 +45,7 @@ class WTA(TreeMethod):
 
     def bound(self, truth: Task) -> float:
         """From the learner's own lines, with ties counted as mistakes."""
-        give_up_if(truth.graph.n_nodes * self.committee.size > QUICK_NODES)
+        check_budget(truth.graph.n_nodes * self.committee.size > BUDGET_NODES)
 
         def on_line(forest: Forest) -> float:
             nodes, lengths = self.line(forest)

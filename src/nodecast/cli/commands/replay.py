@@ -10,7 +10,7 @@ from nodecast.cli.console import counted, say
 from nodecast.cli.inputs import Inputs
 from nodecast.cli.options import MethodChoice, switch, text
 from nodecast.cli.output import Output
-from nodecast.core.budget import SlowError, hurried
+from nodecast.core.budget import OverBudgetError, work_budget
 from nodecast.core.errors import NodecastError
 
 
@@ -38,7 +38,7 @@ def command(
     played = nc.replay(learner, truth, truth.nodes.column if order == "file" else None, choice.seed)
     info, rate = learner.info, played.mistakes / played.trials
     summary.describe_method(info)
-    most = None if bound is False else _bound(learner, truth, hurry=bound is None)
+    most = None if bound is False else _bound(learner, truth, budgeted=bound is None)
     if output:
         labels = truth.classes.take(truth.codes[truth.nodes.find(as_column(played.order, "order"))])
         trials.write({"node": played.order, "label": labels, "prediction": played.predictions, "wrong": played.wrong})
@@ -52,14 +52,14 @@ def command(
         print(line)
 
 
-def _bound(learner: "nc.Learner", truth: "nc.Labels", hurry: bool) -> float | None:
+def _bound(learner: "nc.Learner", truth: "nc.Labels", budgeted: bool) -> float | None:
     """Where there is none, the replay's result still stands, and the summary says why."""
     from nodecast.api.bounds import mistake_bound
 
     try:
-        with hurried(hurry):
+        with work_budget(budgeted):
             return mistake_bound(learner.graph, truth, learner.method, learner.seed)
-    except SlowError:
+    except OverBudgetError:
         say("The mistake bound is slow to compute here, and was skipped. Ask for it with --bound.")
     except NodecastError as error:
         say(str(error))
