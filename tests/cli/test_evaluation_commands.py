@@ -50,9 +50,9 @@ def test_evaluate_with_a_split_file():
         ("evaluate", "--shares many", "0.05 or 5%"),
         ("evaluate", "--repeats 0", "repeats must be"),
         ("evaluate", "-m vote,wat", "no method 'wat'"),
-        ("evaluate", "--report labels.csv", "would be lost"),
+        ("evaluate", "--report labels.csv", "would lose it"),
         ("evaluate", "--report nowhere/report.html", "does not exist"),
-        ("predict", "--plot a.png -o a.png", "would be lost"),
+        ("predict", "--plot a.png -o a.png", "would lose it"),
         ("predict", "--plot a.doc", "End it in .png"),
     ],
 )

@@ -90,7 +90,7 @@ def test_suggestions_can_be_filled_in_and_added(run, tmp_path):
         ("store retract s.db d nobody", "'nobody' is not in the graph"),
         ("store retract s.db", "Name the nodes"),
         ("store grow s.db points.csv --features", "not made from features"),
-        ("store export s.db -o s.db", "is an input"),
+        ("store export s.db -o s.db", "would lose it"),
         ("suggest s.db labels.csv", "has its own labels"),
         ("serve labels.csv --port 0", "not a nodecast store"),
         ("serve s.db --port 0 --details other.csv", "Only 0 of the 2"),

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from nodecast import __version__
-from nodecast.cli import commands
+from nodecast.cli import commands, console
 from nodecast.cli.running import runnable
 
 HELP = """Predict the labels of a graph's nodes from the few that are known.
@@ -43,6 +43,7 @@ def build() -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     # Searching the libraries' objects for cycles, as they load and again at exit, takes a quarter of a small job.
     gc.set_threshold(200_000)
+    console.escape_unencodable()
     try:
         build()(arguments, prog_name="nodecast")
     finally:

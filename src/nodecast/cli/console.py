@@ -1,5 +1,6 @@
 """Standard error: the summary, progress bars, and the notice that a first run is compiling."""
 
+import io
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,13 @@ COMPILING = "Compiling for this machine. It takes some seconds, and only the fir
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _quiet = ContextVar("quiet", default=False)
+
+
+def escape_unencodable() -> None:
+    """Print a character that the console's encoding lacks as an escape. Tables are written as UTF-8 regardless."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def say(line: str, details: Iterable[str] = ()) -> None:

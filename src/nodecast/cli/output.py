@@ -1,7 +1,6 @@
 """The files that a command writes."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Annotated, Any
 
 import nodecast as nc
@@ -19,15 +18,12 @@ class Output:
     verbatim: Verbatim = False
 
     def check(self, *inputs: str | None, formats: tuple[str, ...] | None = None) -> "Output":
-        """Refuse at once a file that cannot be written, or that is one of `inputs`."""
+        """Refuse at once a file that cannot be written, or that is a store or another file of the command."""
         from nodecast.io.atomic import check_writable
         from nodecast.io.writers import FORMATS, output_format
 
         if self.output not in (None, "-"):
-            path = Path(str(self.output)).expanduser()
-            check_writable(path)
-            if path.is_file() and any(name and Path(name).is_file() and path.samefile(name) for name in inputs):
-                raise InputError(f"{path} is an input, and writing there would lose it. Name another file with -o.")
+            check_writable(str(self.output))
         return replace(self, format=output_format(self.output, self.format, formats or FORMATS))
 
     def write(self, table: Any, graph: "nc.Graph | None" = None) -> None:
@@ -49,7 +45,8 @@ class Output:
 
 def check_side_file(option: str, name: str, *others: str | None) -> None:
     """For a picture or a report beside the result: refuse standard output, and any of the command's other files."""
+    from nodecast.io.atomic import check_writable
+
     if name == "-":
         raise InputError(f"{option} needs the name of a file.")
-    if Path(name).expanduser().resolve() in {Path(other).expanduser().resolve() for other in others if other}:
-        raise InputError(f"{name} is another file of this command, and would be lost. Give {option} a new name.")
+    check_writable(name)

@@ -5,17 +5,20 @@ import functools
 import inspect
 import os
 import sys
-from collections.abc import Callable
-from typing import Annotated, Any
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, get_args
 
 import typer
 
 from nodecast.cli import console
 from nodecast.core.errors import InputError, NodecastError
 from nodecast.core.extras import MissingExtraError
+from nodecast.io.protection import protecting
 
 FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
+# The value of any other option or argument is taken for a file, so that a new input is protected without being listed.
+_NOT_FILES = {"CLASS", "COLUMN", "NAME", "NODE", "[NODE]...", "SPEC", "TEXT"}
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 _Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print only warnings: no summary and no progress.")]
 
@@ -27,7 +30,7 @@ def runnable(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(quiet: bool = False, **values: Any) -> None:
         try:
-            with console.reporting(quiet):
+            with console.reporting(quiet), protecting(_files(flat, values)):
                 command(**{name: _gathered(parameter, values) for name, parameter in parameters.items()})
             sys.stdout.flush()
         except NodecastError as error:
@@ -47,6 +50,18 @@ def runnable(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(list(flat.values()))  # type: ignore[attr-defined]
     run.__annotations__ = {name: field.annotation for name, field in flat.items()}
     return run
+
+
+def _files(fields: dict[str, inspect.Parameter], values: dict[str, Any]) -> Iterator[str]:
+    """Every word of the command line that may name a file, also as the FILE of NAME=FILE."""
+    for name, value in values.items():
+        if not any(getattr(part, "metavar", None) in _NOT_FILES for part in get_args(fields[name].annotation)):
+            for word in value if isinstance(value, list | tuple) else [value]:
+                if isinstance(word, str | os.PathLike):
+                    text = os.fspath(word)
+                    yield text
+                    if "=" in text and not os.path.exists(text):
+                        yield text.partition("=")[2]
 
 
 def _members(parameter: inspect.Parameter) -> list[inspect.Parameter] | None:
