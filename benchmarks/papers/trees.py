@@ -36,7 +36,7 @@ def robustness(hubs: int = 20, leaves: int = 100) -> Iterator[list[object]]:
     hub = np.arange(hubs * (1 + leaves)) % hubs
     tree = nc.Graph.from_edges(np.append(hub[: hubs - 1], hub[hubs:]), np.arange(1, len(hub)), nodes=range(len(hub)))
     method = nc.methods.WTA(trees=1)
-    [(line, _)], _ = method.committee.convene(tree.adjacency, 0, method.line, list)
+    [(line, _)], _ = method.committee.build(tree.adjacency, 0, method.line, list)
     order = [*range(hubs), *hubs + np.random.default_rng(0).permutation(hubs * leaves)]
     yield ["hubs flipped, δ", "tree's cut", "line's cut", "2(1 + δ)", "`wta:trees=1` (bound)", "`harmonic`"]
     for flipped in (0, 1, 2, 5, 10):

@@ -20,6 +20,12 @@ from .api.result import Result as Result
 from .api.trees import spanning_tree as spanning_tree
 from .api.trials import Replay as Replay
 from .api.trials import replay as replay
+from .base.method import Method as Method
+from .base.method import Online as Online
+from .base.revealed import Revealed as Revealed
+from .base.task import Fit as Fit
+from .base.task import Task as Task
+from .checks import check_method as check_method
 from .core.errors import InputError as InputError
 from .core.errors import NodecastError as NodecastError
 from .core.errors import SolverError as SolverError

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import nodecast as nc
 from nodecast.active import suggestions
-from nodecast.active.embedding import Survey
+from nodecast.active.embedding import Embedding
 from tests.graphs import awkward, from_rows, parse, path, some_labels
 
 
@@ -55,11 +55,11 @@ def test_among_many_labels_the_contested_stretch_is_chosen():
 
 
 def test_a_picks_worth_is_the_variance_that_a_dense_posterior_loses():
-    survey, nodes = Survey(awkward(18).adjacency, 0), np.arange(awkward(18).n_nodes)
+    embedding, nodes = Embedding(awkward(18).adjacency, 0), np.arange(awkward(18).n_nodes)
     weight = np.linspace(0.1, 1, len(nodes))
-    process = suggestions._Process(survey, nodes[:2], nodes, nodes, weight)
+    process = suggestions._Process(embedding, nodes[:2], nodes, nodes, weight)
     process.observe(2)
-    prior, noise = survey.likeness(nodes, nodes, suggestions._SHARPNESS), np.diag(process._noise(nodes))
+    prior, noise = embedding.similarity(nodes, nodes, suggestions._SHARPNESS), np.diag(process._noise(nodes))
 
     def variance(seen):
         return weight @ np.diag(

@@ -51,7 +51,7 @@ def test_perceptron(seed, tree):
 @given(st.integers(0, 1000), st.booleans())
 def test_pounce(seed, support_tree):
     graph, method = connected(seed), nc.methods.Pounce(support_tree)
-    green = pseudo_inverse(method.arena(graph.adjacency, seed).graph, 1)
+    green = pseudo_inverse(method.augmented(graph.adjacency, seed).graph, 1)
     resistance = np.add.outer(np.diag(green), np.diag(green)) - 2 * green
 
     def pounce(signs):
@@ -79,7 +79,7 @@ def test_pounce(seed, support_tree):
 
 
 def test_the_support_tree_is_balanced_over_the_spine():
-    supported = nc.methods.Pounce(True).arena(path(4).adjacency, 0)
+    supported = nc.methods.Pounce(True).augmented(path(4).adjacency, 0)
     root, lower = supported.children[0], supported.children[1:]
     assert (root.tolist(), sorted(map(sorted, lower.tolist()))) == ([5, 6], [[0, 1], [2, 3]])
     weights = supported.graph.to_scipy()

@@ -25,7 +25,7 @@ def naive_votes(lines, known, node, classes):
 @given(st.integers(0, 10_000), st.sampled_from(["wta:trees=1", "wta:trees=4", "wta:trees=3,weighted=false"]))
 def test_online_equals_a_naive_search_on_its_lines(seed, spec):
     graph, method = awkward(seed, 40), resolve(spec)
-    lines, _ = method.committee.convene(graph.adjacency, seed, method.line, list)
+    lines, _ = method.committee.build(graph.adjacency, seed, method.line, list)
     truth, known, expected = some_labels(graph, seed, count=graph.n_nodes), {}, []
     for node, label in truth.items():
         votes = naive_votes(lines, known, node, "abc")

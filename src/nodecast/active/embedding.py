@@ -1,6 +1,6 @@
-"""A survey of a graph without labels: which nodes lie in one region, and which are typical of theirs.
+"""A random-projection embedding of the nodes, made without labels.
 
-Random numbers on the nodes are averaged along the edges, so nodes of one community end up pointing the same way.
+Gaussian vectors are averaged along the edges, so nodes of one community end up pointing the same way.
 """
 
 import numpy as np
@@ -14,20 +14,20 @@ from nodecast.diffusion.spmm import padded_zeros
 from nodecast.graph.adjacency import Adjacency
 
 _ROUNDS, _STEPS = 4, 4  # of averaging; directions are centred and scaled after each round
-_DIRECTIONS = 64
-_FEWEST_DIRECTIONS = 16
-_WORK = 200_000_000  # entries times directions, beyond which a graph gets fewer directions
-_INERTIA = np.float32(0.2)  # a node's own part in its average, without which bipartite graphs would swing
+_DIMENSIONS = 64
+_FEWEST_DIMENSIONS = 16
+_WORK = 200_000_000  # entries times dimensions, beyond which a graph gets fewer dimensions
+_LAZINESS = np.float32(0.2)  # the weight of a lazy walk's self-loop, without which bipartite graphs would oscillate
 
 
-class Survey:
+class Embedding:
     def __init__(self, graph: Adjacency, seed: int) -> None:
         network, n = LocalNetwork(graph), graph.n_nodes
-        lines = _WORK // (_FEWEST_DIRECTIONS * max(len(graph.indices), n, 1))
-        width = min(max(lines, 1) * _FEWEST_DIRECTIONS, _DIRECTIONS)
+        lines = _WORK // (_FEWEST_DIMENSIONS * max(len(graph.indices), n, 1))
+        width = min(max(lines, 1) * _FEWEST_DIMENSIONS, _DIMENSIONS)
         own, other = padded_zeros(n, width, np.float32), padded_zeros(n, width, np.float32)
         np.random.default_rng(stream(seed)).standard_normal(dtype=np.float32, out=own)
-        with progress("Surveying the graph", _ROUNDS) as advance:
+        with progress("Embedding the graph", _ROUNDS) as advance:
             for _ in range(_ROUNDS):
                 for _ in range(_STEPS):
                     network.average(own, other)
@@ -42,7 +42,7 @@ class Survey:
         # Near 1 amid one community, and less between several or on few edges.
         self.typicality: Floats = _lengths(around) * self.neighbours / (self.neighbours + 1)
 
-    def likeness(self, rows: Ints, columns: Ints, sharpness: float) -> Array:
+    def similarity(self, rows: Ints, columns: Ints, sharpness: float) -> Array:
         """From 1 for nodes that point the same way, down to 0 for those of different components."""
         cosines = self.direction[rows] @ self.direction[columns].T
         return np.exp(sharpness * (cosines - 1)) * (self.component[rows, None] == self.component[columns])
@@ -50,7 +50,7 @@ class Survey:
 
 def _mix(own: Array, other: Array) -> None:
     def mix(start: int, stop: int) -> None:
-        own[start:stop] *= _INERTIA
+        own[start:stop] *= _LAZINESS
         own[start:stop] += other[start:stop]
 
     over_range(mix, len(own), own.shape[1])

@@ -29,4 +29,5 @@ def matched_task(graph: Graph, labels: Labels, seed: int) -> tuple[Task, Bools]:
     """The labels that are in the graph, on integers, and which of `labels` those are."""
     positions = match(graph, labels.nodes)
     inside = positions >= 0
-    return Task(graph.adjacency, positions[inside], labels.codes[inside], len(labels.classes), seed), inside
+    task = Task(graph.adjacency, positions[inside], labels.codes[inside], len(labels.classes), seed, index=graph.index)
+    return task, inside

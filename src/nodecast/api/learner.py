@@ -1,4 +1,4 @@
-"""Predict one node at a time, as labels arrive."""
+"""Online learning: predict one node at a time, as labels arrive."""
 
 from abc import ABC, abstractmethod
 from functools import cached_property
@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from nodecast.active.embedding import Survey
+from nodecast.active.embedding import Embedding
 from nodecast.active.suggestions import suggest
 from nodecast.api.classes import Classes
 from nodecast.api.result import STATUSES, Result, no_evidence
+from nodecast.base.checked import start_online
 from nodecast.base.decision import UNREACHABLE, decide_online, online_probabilities
 from nodecast.base.method import Method, Online, Refit
 from nodecast.base.nearby import first_met
@@ -19,6 +20,7 @@ from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.memory import check_memory
 from nodecast.core.progress import listening, progress
+from nodecast.core.types import ColumnLike, GraphLike, Info, Label, LabelsLike, Node
 from nodecast.graph.columns import as_column, is_missing, key, to_list, to_numpy
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
@@ -38,39 +40,103 @@ class Replayable(ABC):
 
 
 class Learner(Replayable):
-    """A method on a graph, with the labels that it has been given. One thread at a time may use it."""
+    """An online node classifier: a method on a graph, with the labels that it has been given.
 
-    def __init__(self, graph: Graph, method: Method, classes: Any, seed: int) -> None:
+    Make one with `learner`. One thread at a time may use it, and it can be pickled.
+
+    Attributes
+    ----------
+    graph : Graph
+        The graph.
+    method : Method
+        The method, with its options.
+    seed : int
+        The seed of its random numbers.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> model = nc.learner(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), "harmonic")
+    >>> model.learn_many({"a": "x", "d": "y"})
+    >>> model
+    <Learner harmonic: 2 labels on 4 nodes>
+    """
+
+    def __init__(self, graph: Graph, method: Method, classes: ColumnLike | None, seed: int) -> None:
         self.graph, self.method, self.seed = graph, method, seed
-        self._revealed = Revealed(graph.adjacency, seed)
+        self._revealed = Revealed(graph.adjacency, seed, index=graph.index)
         self._classes = Classes(self._revealed, classes)
         self._lacking: dict[Any, tuple[Any, int]] = {}  # labelled nodes that the graph lacks: key -> (node, code)
         self._online = self._start()
         self._check_room(self._revealed.n_codes)
 
     @property
-    def classes(self) -> list[Any]:
+    def classes(self) -> list[Label]:
         """The classes that are declared or in use, sorted."""
         return self._classes.sorted()
 
     @property
-    def info(self) -> dict[str, Any]:
+    def info(self) -> Info:
         """As `Result.info`, for the predictions so far."""
         info = {"method": str(self.method), "exact": True, "notes": [], **self._online.info, "seed": self.seed}
         return info | {"exact": info["exact"] and self.graph.info.get("exact", True)}
 
     @property
     def n_labels(self) -> int:
+        """The number of labelled nodes."""
         return int(self._revealed.present.sum()) + len(self._lacking)
 
-    def predict(self, node: Any) -> Any:
-        """The node's label, or None if no label reaches it. Changes nothing."""
+    def predict(self, node: Node) -> Label | None:
+        """Predict a node's label from the labels so far. This changes nothing.
+
+        Parameters
+        ----------
+        node : hashable
+            The node's id.
+
+        Returns
+        -------
+        hashable or None
+            The node's own label if it has one, and None if no label is connected to it.
+
+        Raises
+        ------
+        InputError
+            If the node is neither in the graph nor labelled.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> model = nc.learner(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), "harmonic")
+        >>> model.learn_many({"a": "x", "d": "y"})
+        >>> model.predict("b")
+        'x'
+        """
         position = self.graph.index.position(node)
         code = decide_online(self._online, position) if position >= 0 else self._lacking_code(node)
         return None if code == UNREACHABLE else self._classes.names[code]
 
-    def probabilities(self, node: Any) -> dict[Any, float]:
-        """The node's row of `Result.probabilities`, by class."""
+    def probabilities(self, node: Node) -> dict[Label, float]:
+        """The probability of each class at a node, as in `Result.probabilities`.
+
+        Parameters
+        ----------
+        node : hashable
+            The node's id.
+
+        Returns
+        -------
+        dict
+            By class. They sum to 1, or are all 0 if the node is unreachable.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> model = nc.learner(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), "harmonic")
+        >>> model.learn_many({"a": "x", "d": "y"})
+        >>> round(model.probabilities("b")["x"], 2)
+        0.67
+        """
         position = self.graph.index.position(node)
         if position >= 0:
             row = online_probabilities(self._online, position, decide_online(self._online, position))
@@ -78,16 +144,56 @@ class Learner(Replayable):
             row = (np.arange(self._revealed.n_codes) == self._lacking_code(node)).astype(float)
         return dict(zip(self.classes, row[self._revealed.classes].tolist(), strict=True))
 
-    def status(self, node: Any) -> str:
-        """`given`, `predicted` or `unreachable`."""
+    def status(self, node: Node) -> str:
+        """Whether a node's label is given, can be predicted, or neither.
+
+        Parameters
+        ----------
+        node : hashable
+            The node's id.
+
+        Returns
+        -------
+        str
+            ``"given"``, ``"predicted"``, or ``"unreachable"`` if no label is connected to it.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> model = nc.learner(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), "harmonic")
+        >>> model.learn_many({"a": "x", "d": "y"})
+        >>> model.status("a"), model.status("b")
+        ('given', 'predicted')
+        """
         given, predicted, unreachable = STATUSES
         position, revealed = self.graph.index.position(node), self._revealed
         if (self._lacking_code(node) if position < 0 else revealed.code[position]) >= 0:
             return given
         return predicted if revealed.present[revealed.graph.component[position]].any() else unreachable
 
-    def nearby(self, node: Any, count: int = 5) -> list[tuple[Any, Any, float]]:
-        """The labelled nodes that random walks from an unlabelled one meet first: node, label, share of walks."""
+    def nearby(self, node: Node, count: int = 5) -> list[tuple[Node, Label, float]]:
+        """The labelled nodes that random walks from an unlabelled node reach first.
+
+        Parameters
+        ----------
+        node : hashable
+            The node's id.
+        count : int, default 5
+            The most nodes to return.
+
+        Returns
+        -------
+        list of (node, label, float)
+            Each with its share of the walks, largest first. Empty if the node is labelled or unreachable.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> model = nc.learner(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), "harmonic")
+        >>> model.learn_many({"a": "x", "d": "y"})
+        >>> [(node, label) for node, label, share in model.nearby("b")]
+        [('a', 'x'), ('d', 'y')]
+        """
         count = whole_number("count", count, 1)
         if self.status(node) != "predicted":
             return []
@@ -96,14 +202,51 @@ class Learner(Replayable):
         labels = [self._classes.names[code] for code in self._revealed.code[met]]
         return list(zip(to_list(self.graph.index.take(met)), labels, shares.tolist(), strict=True))
 
-    def suggest(self, count: int = 1, exclude: Any = ()) -> list[Any]:
-        """The unlabelled nodes most worth labelling, best first, but none of `exclude`. Changes nothing."""
-        barred = [self.graph.index.position(node) for node in to_list(as_column(exclude, "exclude"))]
-        chosen = suggest(self._survey, self._online, whole_number("count", count), [at for at in barred if at >= 0])
+    def suggest(self, count: int = 1, exclude: ColumnLike = ()) -> list[Node]:
+        """Active learning: the unlabelled nodes most worth labelling next. This changes nothing.
+
+        Parameters
+        ----------
+        count : int, default 1
+            How many nodes. They are chosen as a batch, so they spread over the graph.
+        exclude : iterable of nodes, optional
+            Nodes not to suggest.
+
+        Returns
+        -------
+        list
+            Node ids, best first. Fewer than `count` if no more are left.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> model = nc.learner(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), "harmonic")
+        >>> model.learn_many({"a": "x", "d": "y"})
+        >>> model.suggest(2, exclude=["b"])
+        ['c']
+        """
+        excluded = [self.graph.index.position(node) for node in to_list(as_column(exclude, "exclude"))]
+        chosen = suggest(
+            self._embedding, self._online, whole_number("count", count), [at for at in excluded if at >= 0]
+        )
         return to_list(self.graph.index.take(chosen))
 
     def predict_all(self) -> Result:
-        """What `predict` gives for the labels so far."""
+        """Predict every node from the labels so far. This changes nothing.
+
+        Returns
+        -------
+        Result
+            What `nodecast.predict` gives for these labels.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> model = nc.learner(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), "harmonic")
+        >>> model.learn_many({"a": "x", "d": "y"})
+        >>> model.predict_all().labels.tolist()
+        ['x', 'x', 'y', 'y']
+        """
         task = self._revealed.task()
         fit = self._online.fit(task) if len(task.nodes) else no_evidence(task)
         rank = {code: place for place, code in enumerate(self._revealed.classes.tolist())}
@@ -111,8 +254,29 @@ class Learner(Replayable):
         codes = np.array([rank[code] for _, code in self._lacking.values()], np.int32)
         return Result(self.graph, self.method, task, fit, as_column(self.classes, "The classes"), lacking, codes)
 
-    def learn(self, node: Any, label: Any) -> None:
-        """Give a node its label, or correct it. None takes the label back. A node that the graph lacks is isolated."""
+    def learn(self, node: Node, label: Label | None) -> None:
+        """Give a node its label, or correct it.
+
+        Parameters
+        ----------
+        node : hashable
+            The node's id. A node that the graph lacks is kept as an isolated node.
+        label : hashable or None
+            Its class. None takes its label back, as `forget` does.
+
+        Raises
+        ------
+        InputError
+            If classes were declared and this is none of them.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> model = nc.learner(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), "harmonic")
+        >>> model.learn("a", "x")
+        >>> model.predict("d")
+        'x'
+        """
         if type(label) is not int and is_missing(label):
             return self.forget(node)
         code, position = self._classes.code(label), self.graph.index.position(node)
@@ -120,8 +284,22 @@ class Learner(Replayable):
             return self._learn_lacking(node, code)
         self._learn(position, code)
 
-    def learn_many(self, labels: Any) -> None:
-        """`learn` for each entry of a mapping or a pandas Series that has a label. If one is refused, none is taken."""
+    def learn_many(self, labels: LabelsLike) -> None:
+        """Learn many labels at once. If one is refused, none is taken.
+
+        Parameters
+        ----------
+        labels : mapping or pandas.Series
+            A label by node. Entries that are None or NaN are skipped.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> model = nc.learner(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), "harmonic")
+        >>> model.learn_many({"a": "x", "d": "y"})
+        >>> model.n_labels
+        2
+        """
         labels = Labels.of(labels)
         codes, positions = self._codes(labels), self.graph.index.find(labels.nodes.column)
         for row in np.flatnonzero(positions < 0).tolist():
@@ -135,8 +313,23 @@ class Learner(Replayable):
             self._record(positions, codes)
             self._online.learn_many(positions, codes)
 
-    def forget(self, node: Any) -> None:
-        """Take back a node's label, if it has one."""
+    def forget(self, node: Node) -> None:
+        """Take back a node's label, if it has one.
+
+        Parameters
+        ----------
+        node : hashable
+            The node's id.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> model = nc.learner(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), "harmonic")
+        >>> model.learn_many({"a": "x", "d": "y"})
+        >>> model.forget("a")
+        >>> model.predict("a")
+        'y'
+        """
         position = self.graph.index.position(node)
         if position < 0:
             self._classes.count(self._lacking_code(node), -1)
@@ -145,6 +338,31 @@ class Learner(Replayable):
             self._forget(position)
 
     def trials(self, truth: Labels, rows: Ints) -> tuple[Array, Array]:
+        """Predict and then learn many nodes in turn. `replay` calls this, and is simpler to use.
+
+        Parameters
+        ----------
+        truth : Labels
+            The true labels.
+        rows : ndarray of int
+            The entries of `truth` to play, in order.
+
+        Returns
+        -------
+        predictions : ndarray
+            Each trial's prediction, or None.
+        wrong : ndarray of bool
+            Which were mistakes.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> import numpy as np
+        >>> model = nc.learner(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), "harmonic")
+        >>> predictions, wrong = model.trials(nc.Labels.of({"a": "x", "b": "x"}), np.array([1, 0]))
+        >>> predictions.tolist(), wrong.tolist()
+        ([None, 'x'], [True, False])
+        """
         positions, codes = match(self.graph, truth.nodes)[rows], self._codes(truth)[rows]
         # A compiled replay takes only unlabelled nodes of the graph, of classes already seen.
         special = (positions < 0) | _is_first(codes) | ~_is_first(rows)
@@ -177,11 +395,11 @@ class Learner(Replayable):
         return f"<Learner {self.method}: {self.n_labels:,} labels on {self.graph.n_nodes:,} nodes>"
 
     def _start(self) -> Online:
-        return self.method.online(self._revealed)
+        return start_online(self.method, self._revealed)
 
     @cached_property
-    def _survey(self) -> Survey:
-        return Survey(self.graph.adjacency, self.seed)
+    def _embedding(self) -> Embedding:
+        return Embedding(self.graph.adjacency, self.seed)
 
     def _check_room(self, new_classes: int) -> None:
         n = self.graph.n_nodes
@@ -212,7 +430,7 @@ class Learner(Replayable):
         self._classes.count(code, -1)
         self._online.forget(position, code)
 
-    def _learn_lacking(self, node: Any, code: int) -> None:
+    def _learn_lacking(self, node: Node, code: int) -> None:
         (node,) = to_list(as_column([node], "The node"))
         if node is None:
             raise InputError("A node's id cannot be None, NaN or empty.")
@@ -221,7 +439,7 @@ class Learner(Replayable):
         self._lacking[key(node)] = node, code
         self._classes.count(code, 1)
 
-    def _lacking_code(self, node: Any) -> int:
+    def _lacking_code(self, node: Node) -> int:
         try:
             return self._lacking[key(node)][1]
         except (KeyError, TypeError):
@@ -233,7 +451,7 @@ class _Batch(Learner):
         return Refit(self.method, self._revealed)
 
 
-def predict_batch(graph: Graph, labels: Labels, method: Method, classes: Any, seed: int) -> Result:
+def predict_batch(graph: Graph, labels: Labels, method: Method, classes: ColumnLike | None, seed: int) -> Result:
     """The `predict_all` of a learner with these labels, without preparing one to learn online."""
     model = _Batch(graph, method, classes, seed)
     model.learn_many(labels)
@@ -248,6 +466,33 @@ def _is_first(values: Ints) -> Bools:
     return first[values] == places
 
 
-def learner(graph: Any, method: str | Method = DEFAULT, classes: Any = None, seed: int = 0) -> Learner:
-    """An online learner with no labels yet. `classes` fixes the allowed labels, or they are found as they come."""
+def learner(
+    graph: GraphLike, method: str | Method = DEFAULT, classes: ColumnLike | None = None, seed: int = 0
+) -> Learner:
+    """Start an online node classifier, which predicts and learns one node at a time.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    method : str or Method, default "auto"
+        A method, or its name with any options, such as ``"wta:trees=7"``.
+    classes : iterable, optional
+        The allowed labels. By default, classes are found as they come.
+    seed : int, default 0
+        The seed of the method's random numbers.
+
+    Returns
+    -------
+    Learner
+        A learner with no labels yet.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> model = nc.learner(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), "harmonic")
+    >>> model.learn_many({"a": "x", "d": "y"})
+    >>> model.predict("c")
+    'y'
+    """
     return Learner(as_graph(graph), resolve(method), classes, whole_number("seed", seed))

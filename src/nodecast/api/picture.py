@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from nodecast.core.arrays import Floats
+from nodecast.base.task import Task
+from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError
 from nodecast.graph.columns import as_column, to_list
 from nodecast.graph.graph import Graph
@@ -16,13 +17,23 @@ from nodecast.plot.drawing import MOST_EDGES, Scene, draw
 from nodecast.plot.placement import place
 from nodecast.plot.sampling import coarsened, sample
 
-if TYPE_CHECKING:
-    from nodecast.api.result import Result
-
 MOST_NODES = 3000
 
 
-def plot(result: Result, path: Any = None, positions: Any = None) -> Any:
+class Prediction(Protocol):
+    """What a picture needs of a `Result`."""
+
+    graph: Graph
+    task: Task
+    classes: Array
+    codes: Ints
+    info: dict[str, Any]
+
+    @property
+    def confidence(self) -> Floats: ...
+
+
+def plot(result: Prediction, path: Any = None, positions: Any = None) -> Any:
     """See `Result.plot`."""
     canvas.matplotlib() if path is None else canvas.check_picture(path)
     graph, rng = result.graph, np.random.default_rng(result.task.seed)

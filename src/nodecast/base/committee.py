@@ -1,4 +1,4 @@
-"""Committees: a method that learns on one spanning forest, run on several, with a plain majority over them."""
+"""Committees: ensembles of a method over several spanning forests, combined by plurality vote."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from nodecast.base.method import Method
+from nodecast.base.options import spell
+from nodecast.base.own_trees import TreeFunction, own_forest_sampler
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Array, Ints
@@ -18,6 +20,7 @@ from nodecast.core.progress import progress
 from nodecast.core.streams import stream
 from nodecast.core.threads import threaded
 from nodecast.graph.adjacency import Adjacency
+from nodecast.graph.index import Index
 from nodecast.trees.forest import Forest
 from nodecast.trees.spanning import Kind, forest_sampler
 
@@ -32,57 +35,61 @@ MOST_TREES = 100_000
 class Committee:
     """The trees of a method: the same ones for the same graph and seed, in batch and online."""
 
-    kind: Kind
+    kind: Kind | TreeFunction
     size: int
 
     def __post_init__(self) -> None:
         if whole_number("trees", self.size, 1) > MOST_TREES:
             raise WorkLimitError(f"trees must be at most {MOST_TREES:,}, not {self.size:,}.")
 
-    def convene(
+    def build(
         self,
         graph: Adjacency,
         seed: int,
         prepare: Callable[[Forest], Member],
-        gather: Callable[[Iterator[Member]], Whole],
+        combine: Callable[[Iterator[Member]], Whole],
+        index: Index | None = None,
     ) -> tuple[Whole, dict[str, Any]]:
-        """`gather` what `prepare` makes of each forest, on threads, and describe the trees for `info`.
+        """Draw the forests, `prepare` a member from each on threads, and `combine` the members. Also returns `info`.
 
-        If any exact tree runs out of budget, all start again as `kruskal` trees.
+        If any exact tree runs out of budget, all start again as `kruskal` trees. `index` is for a user's function.
         """
 
-        def members(kind: Kind) -> Iterator[Member]:
+        def members(kind: Kind | TreeFunction) -> Iterator[Member]:
             with progress("Spanning trees", self.size) as advance:
-                draw = forest_sampler(graph, kind)
+                draw = own_forest_sampler(graph, index, kind) if callable(kind) else forest_sampler(graph, kind)
                 for member in threaded(lambda tree: prepare(draw(stream(seed, tree))), range(self.size)):
                     yield member
                     advance(1)
 
         try:
-            return gather(members(self.kind)), {"trees": self.size, "tree": self.kind, "exact": self.kind != "kruskal"}
+            info = {"trees": self.size, "tree": spell(self.kind), "exact": self.kind != "kruskal"}
+            return combine(members(self.kind)), info
         except WorkLimitError:
+            if callable(self.kind):
+                raise
             note = f"Exact {self.kind} trees take too long on this graph, so inexact kruskal trees were used."
-            return gather(members("kruskal")), {"trees": self.size, "tree": "kruskal", "exact": False, "notes": [note]}
+            return combine(members("kruskal")), {"trees": self.size, "tree": "kruskal", "exact": False, "notes": [note]}
 
-    def seat(
+    def build_online(
         self, revealed: Revealed, prepare: Callable[[Forest], Member], node_bytes: int
     ) -> tuple[list[Member], dict[str, Any]]:
-        """`convene` for a learner, which keeps every member."""
+        """`build` for an online learner, which keeps every member."""
         n = revealed.graph.n_nodes
         check_memory(n * self.size * node_bytes, f"Keeping {self.size:,} trees of {n:,} nodes", "Use fewer trees.")
-        return self.convene(revealed.graph, revealed.seed, prepare, list)
+        return self.build(revealed.graph, revealed.seed, prepare, list, revealed.index)
 
     def bound(self, truth: Task, member_bound: Callable[[Forest], float]) -> float:
-        """The committee's mistakes, from each member's with its ties counted as mistakes.
+        """The committee's mistake bound, from its members' bounds with ties counted as mistakes.
 
         A wrong winner has as many votes as the true class, so at least half of the members did not give it theirs.
         """
-        total, _ = self.convene(truth.graph, truth.seed, member_bound, math.fsum)
+        total, _ = self.build(truth.graph, truth.seed, member_bound, math.fsum, truth.index)
         return total / ((self.size + 1) // 2)
 
     def fit(self, task: Task, ballots: Callable[[Forest], Ints]) -> Fit:
         """Count votes. `ballots` gives a row for each node, of codes that share the tree's vote equally, or of -1."""
-        votes, info = self.convene(task.graph, task.seed, ballots, lambda members: tally(task, members))
+        votes, info = self.build(task.graph, task.seed, ballots, lambda members: tally(task, members), task.index)
         return Fit(votes, info=info)
 
 
@@ -91,7 +98,7 @@ class TreeMethod(Method):
     """A method with a committee: 17 trees by default, but one for `mst`, whose copies would hardly differ."""
 
     trees: int | None = None
-    tree: Kind = "random"
+    tree: Kind | TreeFunction = "random"
 
     def __post_init__(self) -> None:
         super().__post_init__()

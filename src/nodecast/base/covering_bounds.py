@@ -37,8 +37,8 @@ def class_cuts(graph: Adjacency, codes: Ints) -> Array:
     return np.bincount(ends, graph.weights / graph.weight_range[1] * (ends != codes[graph.indices]), codes.max() + 1)
 
 
-def machines(by_class: Floats) -> Floats:
-    """An entry for each machine that can err on its own: with two classes, one is the other's mirror."""
+def binary_problems(by_class: Floats) -> Floats:
+    """An entry for each distinct one-against-the-rest problem. With two classes there is only one."""
     return by_class[:1] if len(by_class) == 2 else by_class
 
 
@@ -59,6 +59,6 @@ def interpolation_bound(method: Method, truth: Task, p: float, lengths: bool, fo
         sizes, diameters = covers(resistance_ceilings(graph, p))
         with np.errstate(over="ignore"):
             terms = np.outer(2**p * class_cuts(graph, codes), diameters) ** (2 / p) / (p - 1)
-        return float(np.min(sizes + (machines(terms).sum(axis=0) if forward else terms.sum(axis=0) / 2)))
+        return float(np.min(sizes + (binary_problems(terms).sum(axis=0) if forward else terms.sum(axis=0) / 2)))
 
     return over_components(truth.graph, truth, on_component)

@@ -1,4 +1,4 @@
-"""Cross-validation folds."""
+"""Stratified k-fold cross-validation."""
 
 import numpy as np
 

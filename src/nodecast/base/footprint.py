@@ -1,4 +1,4 @@
-"""What a method takes of memory, so that a job that cannot fit is refused before it starts."""
+"""A method's memory footprint, so that a job that cannot fit is refused before it starts."""
 
 from typing import NamedTuple
 

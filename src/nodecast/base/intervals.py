@@ -1,4 +1,4 @@
-"""How far a measured share may be from the true one."""
+"""Confidence intervals for a binomial proportion."""
 
 import math
 
@@ -6,6 +6,6 @@ Z = 1.959964  # for 95%
 
 
 def wilson(successes: int, count: int) -> tuple[float, float]:
-    """Wilson's 95% interval for a share."""
+    """The 95% Wilson score interval."""
     centre, half = successes + Z**2 / 2, Z * math.sqrt(successes * (count - successes) / count + Z**2 / 4)
     return max((centre - half) / (count + Z**2), 0.0), min((centre + half) / (count + Z**2), 1.0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -12,18 +13,56 @@ from nodecast.base.footprint import Footprint
 from nodecast.base.options import check_options, spell_options
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import TIE, Fit, Task
+from nodecast.base.validation import checked_fit
 from nodecast.core.arrays import Floats, Ints
 from nodecast.core.errors import InputError
 
 
 @dataclass(frozen=True)
 class Method(ABC):
-    """A frozen dataclass of options, whose annotations parse and check them. Its docstring is its help."""
+    """The base class of every method of node classification, built in or your own.
+
+    Subclass it as a frozen dataclass whose fields are the options, and implement `fit`. Fields of the types int, float,
+    bool, str and Literal are checked, and can be given as text, as in ``"wta:trees=7"``. The first paragraph of the
+    docstring is the method's help. Override `online` for a learner that is quicker than refitting, and `bound` for a
+    mistake bound. `check_method` tests the result.
+
+    Attributes
+    ----------
+    name : str
+        The name in reports and as text. By default the class's, in lower case with hyphens.
+    variants : tuple of str
+        Typical options as text, such as ``"steps=2"``. Help shows the first, and `check_method` checks all.
+    online_is_batch : bool
+        Whether the online learner predicts exactly what `fit` does. True by default.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> from dataclasses import dataclass
+    >>> import numpy as np
+    >>> @dataclass(frozen=True)
+    ... class Walks(nc.Method):
+    ...     steps: int = 1
+    ...     def fit(self, task):
+    ...         scores = task.code[:, None] == np.arange(task.n_classes)
+    ...         for _ in range(self.steps):
+    ...             scores = task.graph.to_scipy() @ scores
+    ...         return nc.Fit(scores)
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"])
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, Walks(steps=3))
+    <Result of walks:steps=3: 2 given, 2 predicted, 0 unreachable>
+    """
 
     name: ClassVar[str]
-    variants: ClassVar[tuple[str, ...]] = ()  # typical settings, as text: shown in help, and held to the contract
-    online_is_batch: ClassVar[bool] = True  # whether the learner predicts exactly what `fit` does
+    variants: ClassVar[tuple[str, ...]] = ()
+    online_is_batch: ClassVar[bool] = True
     footprint: ClassVar[Footprint] = Footprint()
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if "name" not in vars(cls):  # a subclass must not pass for its parent
+            cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", cls.__name__).strip("-").lower()
 
     def __post_init__(self) -> None:
         check_options(self)
@@ -35,51 +74,88 @@ class Method(ABC):
 
     @property
     def scale_free(self) -> bool:
-        """Whether multiplying all weights changes nothing. It does only where an option has a unit."""
+        """Whether multiplying all weights by one factor changes no prediction. `check_method` holds it to that."""
         return True
 
     @abstractmethod
     def fit(self, task: Task) -> Fit:
-        """The evidence for every node, given at least one label."""
+        """Score every node for every class, and return a `Fit`. The `Task` has at least one label."""
 
     def run(self, task: Task) -> Fit:
-        """`fit`, or a refusal if there is too little memory for it."""
+        """Call `fit` if there is memory enough, and validate what it returns."""
         self.footprint.check(str(self), task)
-        return self.fit(task)
+        return checked_fit(self.fit(task), task, self)
 
     def online(self, revealed: Revealed) -> Online:
-        """A learner that starts with no labels. By default it refits when asked after a change."""
+        """An `Online` learner on `revealed`, which has no labels yet. The default refits after each change."""
         return Refit(self, revealed)
 
     def bound(self, truth: Task) -> float:
-        """Mistakes that the learner exceeds in no order, where `truth` labels every node."""
+        """The mistake bound for any order of the nodes, where `truth` labels them all. By default there is none."""
         raise InputError(f"The method {self} has no mistake bound.")
 
 
 class Online(ABC):
-    """A method's state between trials.
+    """The state of an online learner between trials, which `Method.online` returns.
 
-    `revealed` changes first, and then the learner is told. Its codes count the classes in order of arrival, so a
-    learner treats all codes alike and leaves ties to the caller.
+    Implement `scores`, `learn` and `forget`. `revealed` changes first, and then the learner is told. Class codes count
+    the classes in order of arrival, and a new one can come with any label, so treat all codes alike and leave ties to
+    the caller.
+
+    Parameters
+    ----------
+    method : Method
+        The method, with its options.
+    revealed : Revealed
+        The graph and the labels so far.
+
+    Attributes
+    ----------
+    info : dict
+        As `Fit.info`, for the predictions so far.
+    tie : float
+        As `Fit.tie`.
+    cell_bytes : int
+        The memory kept for each node and class, so that a learner that cannot fit is refused.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> import numpy as np
+    >>> class Counts(nc.Online):
+    ...     def scores(self, node):
+    ...         code = self.revealed.code
+    ...         return np.bincount(code[code >= 0], minlength=self.revealed.n_codes)
+    ...     def learn(self, node, code): pass
+    ...     def forget(self, node, code): pass
+    >>> class Majority(nc.Method):
+    ...     def fit(self, task):
+    ...         return nc.Fit(np.tile(task.present.sum(axis=0), (task.graph.n_nodes, 1)))
+    ...     def online(self, revealed):
+    ...         return Counts(self, revealed)
+    >>> model = nc.learner(nc.Graph.from_edges([0, 1, 2], [1, 2, 3]), Majority())
+    >>> model.learn_many({0: "y", 1: "y", 2: "x"})
+    >>> model.predict(3)
+    'y'
     """
 
     tie = TIE
-    cell_bytes = 0  # that it keeps for each node and class
+    cell_bytes = 0
 
     def __init__(self, method: Method, revealed: Revealed) -> None:
         self.method = method
         self.revealed = revealed
-        self.info: dict[str, Any] = {}  # as `Fit.info`, for the predictions so far
+        self.info: dict[str, Any] = {}
 
     @abstractmethod
     def scores(self, node: int) -> Floats:
-        """A row of `Fit.scores` with `revealed.n_codes` entries. It must not change any later answer.
+        """The node's score for each of the ``revealed.n_codes`` classes. It must not change any later answer.
 
         The node is unlabelled, and its component holds a label.
         """
 
     def probabilities(self, node: int) -> Floats | None:
-        """A row of `Fit.probabilities`, for a method that has its own."""
+        """The node's probability of each class, or None for the positive scores over their sum."""
         return None
 
     @abstractmethod
@@ -96,14 +172,14 @@ class Online(ABC):
             self.learn(node, code)
 
     def trials(self, nodes: Ints, codes: Ints) -> Ints | None:
-        """An optional compiled replay of unlabelled nodes of known classes: each prediction, or -1.
+        """Optionally, predict and learn many unlabelled nodes of known classes in turn: each prediction, or -1.
 
         Here `revealed` changes afterwards. A learner without one returns None and does nothing.
         """
         return None
 
     def fit(self, task: Task) -> Fit:
-        """The batch answer for `revealed.task()`. A learner may reuse what it has prepared."""
+        """The batch answer for ``revealed.task()``. A learner may reuse what it has prepared."""
         return self.method.run(task)
 
 

@@ -1,4 +1,4 @@
-"""Methods that change only on a mistake, so that the order of the labels matters: one machine against the rest."""
+"""Mistake-driven (conservative) learners, one class against the rest. The order of the labels matters to them."""
 
 from collections.abc import Callable
 from typing import Protocol
@@ -11,7 +11,7 @@ from nodecast.core.arrays import Floats, Ints
 from nodecast.core.progress import progress
 
 
-class Machines(Protocol):
+class BinaryLearners(Protocol):
     """Binary learners side by side, one a column. They learn apart and only share their work."""
 
     def train(self, node: int, signs: Floats) -> None: ...
@@ -20,12 +20,12 @@ class Machines(Protocol):
         """For a range of nodes. A margin that is zero but for rounding is exactly zero."""
 
 
-def trained(machines: Machines, columns: int, nodes: Ints, codes: Ints) -> Machines:
+def trained(learners: BinaryLearners, columns: int, nodes: Ints, codes: Ints) -> BinaryLearners:
     with progress("Learning", len(nodes)) as advance:
         for node, code in zip(nodes.tolist(), codes.tolist(), strict=True):
-            machines.train(node, signs(code, columns))
+            learners.train(node, signs(code, columns))
             advance(1)
-    return machines
+    return learners
 
 
 def signs(code: int, columns: int) -> Floats:
@@ -42,10 +42,10 @@ class MistakeDriven(Online):
 
     cell_bytes = 12
 
-    def __init__(self, method: Method, revealed: Revealed, makers: list[Callable[[int], Machines]]) -> None:
+    def __init__(self, method: Method, revealed: Revealed, factories: list[Callable[[int], BinaryLearners]]) -> None:
         super().__init__(method, revealed)
-        self._makers = makers
-        self._members: list[Machines] = []
+        self._factories = factories
+        self._members: list[BinaryLearners] = []
         self._columns = 0
 
     def scores(self, node: int) -> Floats:
@@ -57,7 +57,7 @@ class MistakeDriven(Online):
         if self._columns < revealed.n_codes:
             self._columns, nodes = max(revealed.n_codes * 3 // 2, 2), revealed.nodes()
             self._members = [
-                trained(make(self._columns), self._columns, nodes, revealed.code[nodes]) for make in self._makers
+                trained(make(self._columns), self._columns, nodes, revealed.code[nodes]) for make in self._factories
             ]
         return [member.margins(node, node + 1)[0, : revealed.n_codes] for member in self._members]
 

@@ -1,4 +1,4 @@
-"""The labels around a node, as random walks from it meet them: what diffusion methods predict from."""
+"""Monte Carlo absorption probabilities: which labelled node a random walk from a node reaches first."""
 
 import numpy as np
 

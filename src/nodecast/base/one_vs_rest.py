@@ -1,4 +1,4 @@
-"""Give a method that separates two classes any number of them."""
+"""One-vs-rest: a multi-class method from a binary one."""
 
 from collections.abc import Callable
 

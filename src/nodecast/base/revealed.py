@@ -5,19 +5,54 @@ import numpy as np
 from nodecast.base.task import Task, count_labels
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.graph.adjacency import Adjacency
+from nodecast.graph.attributes import Attributes
+from nodecast.graph.index import Index
 
 
 class Revealed:
-    """Written by the public learner, read by the method. A class keeps the code that it got on arrival."""
+    """The labels revealed so far in online learning: what `Method.online` is given.
 
-    def __init__(self, graph: Adjacency, seed: int) -> None:
-        self.graph = graph
-        self.seed = seed
+    The `Learner` writes it, and an `Online` only reads it. A class keeps the code that it got on arrival.
+
+    Attributes
+    ----------
+    graph, seed, attributes, index
+        As in `Task`.
+    code : ndarray of int32
+        Every node's class code, or -1 where it is unlabelled.
+    n_codes : int
+        The number of codes so far, which can grow with any label.
+    classes : ndarray of int32
+        The codes that are declared or in use, in the sorted order of their classes.
+    present : ndarray of int32
+        As `Task.present`, by code. It may have spare columns.
+    version : int
+        Rises with every change.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> class Spy(nc.methods.Nearest):
+    ...     def online(self, revealed):
+    ...         seen.append(revealed)
+    ...         return super().online(revealed)
+    >>> seen = []
+    >>> model = nc.learner(nc.Graph.from_edges([0, 1], [1, 2]), Spy())
+    >>> model.learn(2, "y")
+    >>> model.learn(0, "x")
+    >>> seen[0].code.tolist(), seen[0].classes.tolist()
+    ([1, -1, 0], [1, 0])
+    """
+
+    def __init__(
+        self, graph: Adjacency, seed: int, attributes: Attributes | None = None, index: Index | None = None
+    ) -> None:
+        self.graph, self.seed, self.attributes, self.index = graph, seed, attributes or Attributes(), index
         self.code = np.full(graph.n_nodes, -1, np.int32)
         self.n_codes = 0
-        self.classes = np.empty(0, np.int32)  # the codes that are declared or in use, in the classes' sorted order
-        self.present = np.zeros((graph.n_components, 0), np.int32)  # as `Task.present`, by code, with spare columns
-        self.version = 0  # rises with every change
+        self.classes = np.empty(0, np.int32)
+        self.present = np.zeros((graph.n_components, 0), np.int32)
+        self.version = 0
         self._arrival = np.zeros(graph.n_nodes, np.int64)
 
     def set_classes(self, classes: Ints) -> None:
@@ -48,14 +83,16 @@ class Revealed:
         return nodes[np.argsort(self._arrival[nodes])]
 
     def task(self) -> Task:
-        """The labels so far as a batch, in which class number i is the code `classes[i]`."""
+        """The labels so far as a `Task`, in which class number i is the code ``classes[i]``."""
         rank = np.zeros(self.n_codes, np.int32)
         rank[self.classes] = np.arange(len(self.classes))
         nodes = self.nodes()
-        return Task(self.graph, nodes, rank[self.code[nodes]], len(self.classes), self.seed)
+        return Task(
+            self.graph, nodes, rank[self.code[nodes]], len(self.classes), self.seed, self.attributes, self.index
+        )
 
     def by_code(self, row: Array) -> Floats:
-        """A row with an entry for each class of `task()`, rearranged to have one for each code."""
+        """A row with an entry for each class of `task`, rearranged to have one for each code."""
         arranged = np.zeros(self.n_codes)
         arranged[self.classes] = row
         return arranged

@@ -1,7 +1,7 @@
 """What a method is given and what it returns, on integers."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
+from nodecast.graph.index import Index
 
 TIE = 1e-9
 
@@ -21,28 +22,59 @@ def count_labels(present: Ints, components: Ints, codes: Ints) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """A graph and its known labels.
+    """A node classification problem on integers: what `Method.fit` is given.
 
-    Codes count the classes in sorted order. Some components may hold no label, and some classes no node.
+    Nodes are numbered from 0 in the order of `Graph.nodes`, and classes from 0 in sorted order. Some components may
+    hold no label, and some classes no node. Do not change the arrays.
+
+    Attributes
+    ----------
+    graph : Adjacency
+        The undirected weighted graph. ``graph.to_scipy()`` is its symmetric adjacency matrix. It also has ``n_nodes``,
+        ``n_edges``, each node's weighted ``degree`` and ``component``, and the read-only compressed sparse rows
+        ``indptr``, ``indices`` and ``weights``.
+    nodes : ndarray of int32
+        The labelled nodes, distinct and in the order given.
+    codes : ndarray of int32
+        The class of each of `nodes`.
+    n_classes : int
+        The number of classes.
+    seed : int
+        The seed for all of the method's random numbers.
+    attributes : Attributes
+        The graph's typed or directed ``relations`` and its node ``features``, if it has any.
+    index : Index or None
+        The nodes' ids: ``index[i]`` is that of node i.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"])
+    >>> task = nc.predict(graph, {"d": "y", "a": "x"}, "nearest").task
+    >>> task.nodes.tolist(), task.codes.tolist(), task.code.tolist()
+    ([3, 0], [1, 0], [0, -1, -1, 1])
+    >>> task.graph.to_scipy().shape
+    (4, 4)
     """
 
     graph: Adjacency
-    nodes: Ints  # distinct, in the order given
+    nodes: Ints
     codes: Ints
     n_classes: int
     seed: int = 0
     attributes: Attributes = field(default_factory=Attributes)
+    index: Index | None = None
 
     @cached_property
     def code(self) -> Ints:
-        """Every node's code, or -1."""
+        """Every node's class code, or -1 where it is unlabelled."""
         code = np.full(self.graph.n_nodes, -1, np.int32)
         code[self.nodes] = self.codes
         return code
 
     @cached_property
     def present(self) -> Ints:
-        """How many labels of each class (column) each component (row) holds."""
+        """How many labels of each class (column) each connected component (row) holds."""
         present = np.zeros((self.graph.n_components, self.n_classes), np.int32)
         count_labels(present, self.graph.component[self.nodes], self.codes)
         return present
@@ -52,17 +84,43 @@ class Task:
         """Whether each component holds labels of several classes. In the others there is nothing to decide."""
         return np.count_nonzero(self.present, axis=1) > 1
 
+    def without(self, held_out: Array) -> "Task":
+        """The same task without the labels `nodes[held_out]`, for cross-validation."""
+        return replace(self, nodes=np.delete(self.nodes, held_out), codes=np.delete(self.codes, held_out))
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A method's evidence, a row per node and a column per class. `decision` turns it into labels.
+    """A score for each node and class: what `Method.fit` returns.
 
-    The highest score among the classes of a node's component wins. A row of zeros means no evidence. The rows of
-    labelled and unreachable nodes are not read.
+    Of the classes that are labelled in a node's component, the one with the highest score wins. A row of zeros means no
+    evidence, and the nearest label decides. The rows of labelled and of unreachable nodes are not read. A wrong shape,
+    or a score that is read and is not finite, raises `InputError`.
+
+    Parameters
+    ----------
+    scores : ndarray of shape (n_nodes, n_classes)
+        Higher means likelier.
+    probabilities : ndarray of shape (n_nodes, n_classes), optional
+        Rows that sum to 1. By default, the positive scores over their sum.
+    tie : float, default 1e-9
+        Scores tie if they differ by less than this share of the largest in their row. The first class then wins.
+    info : mapping, optional
+        Goes into `Result.info`. Set ``exact`` to False for an approximation, and say why in ``notes``, a list of
+        sentences.
+    influence : callable, optional
+        ``influence(node, code)`` gives the weight of each of ``task.nodes`` in that prediction, for `Result.explain`.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> import numpy as np
+    >>> nc.Fit(np.array([[0.9, 0.1], [0.2, 0.8]]), info={"steps": 3}).scores.shape
+    (2, 2)
     """
 
-    scores: Array  # float32 or float64, C-contiguous
-    probabilities: Array | None = None  # by default, the positive scores over their sum
-    tie: float = TIE  # scores tie if they differ by less than this share of the largest in their row
-    info: Mapping[str, Any] = field(default_factory=dict)  # `exact` (default true), `notes` for the summary, and more
-    influence: Callable[[int, int], Floats] | None = None  # for a node and its code, the weight of each of `task.nodes`
+    scores: Array
+    probabilities: Array | None = None
+    tie: float = TIE
+    info: Mapping[str, Any] = field(default_factory=dict)
+    influence: Callable[[int, int], Floats] | None = None

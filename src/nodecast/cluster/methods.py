@@ -9,9 +9,9 @@ from nodecast.api.batch import predict
 from nodecast.api.result import Result
 from nodecast.base.committee import tally
 from nodecast.base.decision import NO_EVIDENCE, best_classes
+from nodecast.base.early_stopping import first_tolerance, stop_early
 from nodecast.base.method import Method
 from nodecast.base.task import Fit, Task
-from nodecast.base.tolerance import first_tolerance, settle
 from nodecast.cluster.operator import ClusterNetwork
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError, SolverError
@@ -62,7 +62,7 @@ class _Spread(Method):
         elif isinstance(self.method, WTA):
             fit = _wta(self.method, self.network, task)
         else:
-            scores, error = settle(task, _harmonic(self.network, task))
+            scores, error = stop_early(task, _harmonic(self.network, task))
             fit = Fit(scores, info={"error": float(error)})
         if len(blank := np.flatnonzero(best_classes(task, fit) == NO_EVIDENCE)):
             fit.scores[blank, self.network.nearest(task.nodes, task.codes)[blank]] = 1

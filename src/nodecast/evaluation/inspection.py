@@ -88,7 +88,7 @@ def _cut(graph: Graph, labels: Labels, truth: Task, seed: int) -> dict[str, Any]
         return int(np.count_nonzero((above != below) & (above >= 0) & (below >= 0)))
 
     trees = int(np.clip(2_000_000 // graph.n_nodes, _TREES, 200))
-    counts, info = Committee("random", trees).convene(graph.adjacency, seed, cut_edges, list)
+    counts, info = Committee("random", trees).build(graph.adjacency, seed, cut_edges, list)
     # Trees that all agree do not show that no tree differs.
     error = max(float(np.std(counts, ddof=1)) / math.sqrt(trees), 1 / trees)
     return facts | {"expected_in_tree": float(np.mean(counts)), "standard_error": error, "notes": info.get("notes", [])}

@@ -12,12 +12,13 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Floats
 from nodecast.core.errors import SolverError
-from nodecast.diffusion.reordering import CACHED
 from nodecast.laplacian.elimination import CORE, Factor, approximate_factor, exact_factor
 from nodecast.laplacian.iteration import Operator, largest, with_diagonal, with_factor
 from nodecast.laplacian.substitution import substitute
 from nodecast.laplacian.system import System
 
+LONG_ITERATION = 50_000  # nodes, above which a factor costs so much that the diagonal gets more steps
+_SINGLE_PRECISION = 50_000  # nodes, above which corrections are computed in float32
 _LAST_RESORT = 3_000  # nodes that may be eliminated densely
 _STEPS_A_HOP = 8  # about the fewest that the diagonal takes for each edge of depth
 _ROUNDS = 4  # starts from the true residual
@@ -38,8 +39,8 @@ class Inverse:
         self.system = system
         n, lightest = len(system.ground), system.diagonal.min(initial=1)
         degree = len(system.indices) / max(n, 1)
-        self._dtype = np.float32 if n > CACHED and lightest > 1e-12 else np.float64
-        self._steps = int(np.clip(30 * degree, 100, 500)) if n > CACHED else 150  # about what a factor would cost
+        self._dtype = np.float32 if n > _SINGLE_PRECISION and lightest > 1e-12 else np.float64
+        self._steps = int(np.clip(30 * degree, 100, 500)) if n > LONG_ITERATION else 150  # about a factor's cost
         factored |= n <= CORE or degree < 3 or lightest < 1e-100 or _STEPS_A_HOP * depth > min(self._steps, 300)
         self.factor = approximate_factor(system) if factored else None
 

@@ -13,7 +13,7 @@ from nodecast.core.threads import over_range
 from nodecast.diffusion.reordering import CACHED, local_order
 from nodecast.graph.adjacency import Adjacency
 from nodecast.laplacian.centring import centre
-from nodecast.laplacian.convergence import Inverse
+from nodecast.laplacian.convergence import LONG_ITERATION, Inverse
 from nodecast.laplacian.system import LIGHTEST, System
 from nodecast.trees.breadth_first import breadth_first
 
@@ -43,7 +43,7 @@ class Solver:
         order = local_order(graph)
         self._free = order[self._place[order] == 0]
         self._place[self._free] = np.arange(len(self._free))
-        self._inverse = Inverse(self._system(), depth=self._depth() if graph.n_nodes > CACHED else 0)
+        self._inverse = Inverse(self._system(), depth=self._depth() if graph.n_nodes > LONG_ITERATION else 0)
 
     @property
     def exact(self) -> bool:

@@ -14,7 +14,19 @@ from nodecast.ising.cold import MinimumCuts
 
 @dataclass(frozen=True)
 class LongestPath(Method):
-    """The label that all minimum cuts agree on, or else the one with the shorter longest path along the flow."""
+    """The label that all minimum cuts agree on, or else the one with the shorter longest path along the flow.
+
+    References
+    ----------
+    Herbster, Pasteris and Ghosh (2015). Online prediction at the limit of zero temperature.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"], [2.0, 1.0, 2.0])
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, nc.methods.LongestPath()).labels.tolist()
+    ['x', 'x', 'y', 'y']
+    """
 
     name = "longest-path"
     footprint = Footprint(edge=60)

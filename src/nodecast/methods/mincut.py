@@ -16,7 +16,19 @@ INEXACT = "With more than two classes the cut comes from alpha-expansion: it wei
 
 @dataclass(frozen=True)
 class Mincut(Method):
-    """The labelling that cuts the least weight: exact for two classes, by alpha-expansion beyond."""
+    """The labelling that cuts the least weight: exact for two classes, by alpha-expansion beyond.
+
+    References
+    ----------
+    Blum and Chawla (2001). Learning from labeled and unlabeled data using graph mincuts.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"], [2.0, 1.0, 2.0])
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, nc.methods.Mincut()).labels.tolist()
+    ['x', 'x', 'y', 'y']
+    """
 
     name = "mincut"
     footprint = Footprint(edge=16)

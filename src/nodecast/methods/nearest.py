@@ -14,7 +14,15 @@ from nodecast.trees.shortest_paths import shortest_paths
 
 @dataclass(frozen=True)
 class Nearest(Method):
-    """The label of the nearest labelled node, with an edge's length the inverse of its weight."""
+    """The label of the nearest labelled node, with an edge's length the inverse of its weight.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"], [2.0, 1.0, 2.0])
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, nc.methods.Nearest()).labels.tolist()
+    ['x', 'x', 'y', 'y']
+    """
 
     name = "nearest"
 

@@ -7,10 +7,11 @@ from functools import partial
 import numpy as np
 
 from nodecast.base.committee import Committee
-from nodecast.base.covering_bounds import class_cuts, machines, over_components
+from nodecast.base.covering_bounds import binary_problems, class_cuts, over_components
 from nodecast.base.decision import best_classes, choose
 from nodecast.base.method import Method, Online
-from nodecast.base.mistake_driven import Machines, MistakeDriven, trained
+from nodecast.base.mistake_driven import BinaryLearners, MistakeDriven, trained
+from nodecast.base.own_trees import TreeFunction
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import TIE, Fit, Task
 from nodecast.core.arrays import Floats, Ints
@@ -29,13 +30,35 @@ _ROUNDING = 1e-9  # of a margin, whose terms are at least about 1
 
 @dataclass(frozen=True)
 class Perceptron(Method):
-    """The Perceptron with the kernel L⁺ + 11ᵀ of the whole graph, or of spanning trees. The heaviest edge weighs 1."""
+    """The Perceptron with the kernel L⁺ + 11ᵀ of the whole graph, or of spanning trees. The heaviest edge weighs 1.
+
+    Parameters
+    ----------
+    trees : int, optional
+        The number of spanning trees that vote, by default 1. It needs `tree`.
+    tree : str or callable, optional
+        A kind that `spanning_tree` knows, or your own ``function(graph, seed)`` that returns a spanning forest as a
+        `Graph`. By default the whole graph is used.
+
+    References
+    ----------
+    Herbster and Pontil (2006). Prediction on a graph with a perceptron.
+
+    Herbster, Pontil and Rojas-Galeano (2008). Fast prediction on a tree.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"], [2.0, 1.0, 2.0])
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, nc.methods.Perceptron()).labels.tolist()
+    ['x', 'x', 'y', 'y']
+    """
 
     name = "perceptron"
     variants = ("tree=mst", "trees=3,tree=random")
 
     trees: int | None = None
-    tree: Kind | None = None
+    tree: Kind | TreeFunction | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -47,7 +70,7 @@ class Perceptron(Method):
         return Committee(self.tree, 1 if self.trees is None else self.trees) if self.tree else None
 
     def fit(self, task: Task) -> Fit:
-        def margins(untrained: Machines) -> Floats:
+        def margins(untrained: BinaryLearners) -> Floats:
             return trained(untrained, task.n_classes, task.nodes, task.codes).margins(0, task.graph.n_nodes)
 
         def ballots(forest: Forest) -> Ints:
@@ -63,14 +86,14 @@ class Perceptron(Method):
         return MistakeDriven(self, revealed, [_on_whole(revealed.graph)])
 
     def bound(self, truth: Task) -> float:
-        """Novikoff's bound for each machine. A class's first node can be a mistake though its machine is right."""
+        """Novikoff's bound for each class against the rest. A class's first node can be one more mistake."""
         graph, heaviest = truth.graph, truth.graph.weight_range[1]
 
         def on_component(part: Adjacency, codes: Ints) -> float:
             unit, balance = part.weight_range[1] / heaviest, 2 * np.bincount(codes) / len(codes) - 1
             norms = 4 * unit * class_cuts(part, codes) + balance**2
             radius = kernel_diagonal(part).max() / unit + 1 + 2 * _ROUNDING
-            return float(radius * machines(norms).sum()) + len(norms) - 1
+            return float(radius * binary_problems(norms).sum()) + len(norms) - 1
 
         def on_forest(forest: Forest) -> float:
             return over_components(from_edges(graph.n_nodes, forest.edges()), truth, on_component)
@@ -81,8 +104,8 @@ class Perceptron(Method):
         return self.committee.bound(truth, on_forest)
 
 
-def _on_whole(graph: Adjacency) -> Callable[[int], Machines]:
-    """What makes that many machines. A forest is its own spanning forest, and needs no solves."""
+def _on_whole(graph: Adjacency) -> Callable[[int], BinaryLearners]:
+    """A factory of that many binary learners. A forest is its own spanning forest, and needs no solves."""
     if graph.is_forest:
         return partial(_OnTree, _paths(graph, root_edges(graph.n_nodes, graph.edges())))
     return partial(_OnGraph, LocalSolver(graph))
@@ -128,7 +151,7 @@ class _OnTree:
 
 class _Voting(MistakeDriven):
     def __init__(self, method: Perceptron, revealed: Revealed, committee: Committee) -> None:
-        trees, info = committee.seat(revealed, partial(_paths, revealed.graph), node_bytes=32)
+        trees, info = committee.build_online(revealed, partial(_paths, revealed.graph), node_bytes=32)
         super().__init__(method, revealed, [partial(_OnTree, paths) for paths in trees])
         self.info, self.cell_bytes = info, 16 * len(trees)
 

@@ -24,7 +24,30 @@ _FORWARD_TIE = 1e-13
 
 @dataclass(frozen=True)
 class PLaplace(Method):
-    """The smoothest labelling in the p-norm: a minimum cut at p=1, harmonic at 2, the lex-minimiser at inf."""
+    """The smoothest labelling in the p-norm: a minimum cut at p=1, harmonic at 2, the lex-minimiser at inf.
+
+    Parameters
+    ----------
+    p : float, default 3
+        The exponent of the p-Laplacian energy, from 1 to inf.
+    rule : {"sign", "forward"}, default "sign"
+        ``"sign"`` takes the sign of the minimiser. ``"forward"`` takes the label that would add the least energy, at
+        the cost of solves for each node.
+    lengths : bool, default False
+        Whether an edge's energy is ``(w * |difference|) ** p``, and not ``w * |difference| ** p``, so that weights
+        still count as p grows.
+
+    References
+    ----------
+    Herbster and Lever (2009). Predicting the labelling of a graph via minimum p-seminorm interpolation.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"], [2.0, 1.0, 2.0])
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, nc.methods.PLaplace(p=1.5)).labels.tolist()
+    ['x', 'x', 'y', 'y']
+    """
 
     name = "plaplace"
     footprint = Footprint(node=500, edge=300)

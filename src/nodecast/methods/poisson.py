@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nodecast.base.early_stopping import first_tolerance, stop_early
 from nodecast.base.footprint import Footprint
 from nodecast.base.method import Method
 from nodecast.base.task import Fit, Task
-from nodecast.base.tolerance import first_tolerance, settle
 from nodecast.core.arrays import Floats, Ints
 from nodecast.core.kernel import kernel
 from nodecast.core.threads import over_range
@@ -17,7 +17,20 @@ from nodecast.laplacian.solver import Solver
 
 @dataclass(frozen=True)
 class Poisson(Method):
-    """Poisson learning: labels are sources and sinks, not fixed values, so a few of them still reach far."""
+    """Poisson learning: labels are sources and sinks, not fixed values, so a few of them still reach far.
+
+    References
+    ----------
+    Calder, Cook, Thorpe and Slepčev (2020). Poisson learning: graph based semi-supervised learning at very low label
+    rates.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"], [2.0, 1.0, 2.0])
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, nc.methods.Poisson()).labels.tolist()
+    ['x', 'x', 'y', 'y']
+    """
 
     name = "poisson"
     footprint = Footprint(node=100, cell=48, edge=20)
@@ -30,7 +43,7 @@ class Poisson(Method):
         sources[task.nodes] = balanced * graph.weight_range[1]
         solver = Solver(graph, np.flatnonzero(~task.contested[graph.component]))  # no source is there
         estimates = solver.estimates(first_tolerance(graph.n_nodes), sources=sources)
-        potentials, _ = settle(task, ((centre(x, graph.component, graph.degree), error) for x, error in estimates))
+        potentials, _ = stop_early(task, ((centre(x, graph.component, graph.degree), error) for x, error in estimates))
         return Fit(_softmax(potentials, graph.component))
 
 

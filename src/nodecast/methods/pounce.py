@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from nodecast.base.covering_bounds import machines, over_components
+from nodecast.base.covering_bounds import binary_problems, over_components
 from nodecast.base.footprint import Footprint
 from nodecast.base.method import Method, Online
 from nodecast.base.mistake_driven import MistakeDriven, trained
@@ -28,7 +28,24 @@ _ROUNDING = 1e-8  # relative
 
 @dataclass(frozen=True)
 class Pounce(Method):
-    """Copy the past mistake that is nearest in effective resistance, corrected by a function learned by projection."""
+    """Copy the past mistake that is nearest in effective resistance, corrected by a function learned by projection.
+
+    Parameters
+    ----------
+    support_tree : bool, default False
+        Whether first to add a balanced binary tree over the graph's spine, which bounds the resistance diameter.
+
+    References
+    ----------
+    Herbster (2008). Exploiting cluster-structure to predict the labeling of a graph.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"], [2.0, 1.0, 2.0])
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, nc.methods.Pounce()).labels.tolist()
+    ['x', 'x', 'y', 'y']
+    """
 
     name = "pounce"
     footprint = Footprint(cell=28)
@@ -37,30 +54,30 @@ class Pounce(Method):
     support_tree: bool = False
 
     def fit(self, task: Task) -> Fit:
-        projections = _Projections(LocalSolver(self.arena(task.graph, task.seed).graph), task.n_classes)
+        projections = _Projections(LocalSolver(self.augmented(task.graph, task.seed).graph), task.n_classes)
         return Fit(trained(projections, task.n_classes, task.nodes, task.codes).margins(0, task.graph.n_nodes))
 
     def online(self, revealed: Revealed) -> Online:
-        solver = LocalSolver(self.arena(revealed.graph, revealed.seed).graph)
+        solver = LocalSolver(self.augmented(revealed.graph, revealed.seed).graph)
         return MistakeDriven(self, revealed, [partial(_Projections, solver)])
 
     def bound(self, truth: Task) -> float:
-        """N + rho uᵀLu + 1 for each machine, with the best cover by N sets of resistance diameter rho.
+        """N + rho uᵀLu + 1 for each class against the rest, with the best cover by N sets of resistance diameter rho.
 
         u is the class against the rest, as +1 and -1, and harmonic on a support tree.
         """
 
         def on_component(graph: Adjacency, codes: Ints) -> float:
             sizes, diameters = covers(resistances(graph)[: len(codes), : len(codes)])
-            sides = machines(np.where(np.arange(codes.max() + 1)[:, None] == codes, 1.0, -1.0))
+            sides = binary_problems(np.where(np.arange(codes.max() + 1)[:, None] == codes, 1.0, -1.0))
             values = Solver(graph, np.arange(len(codes))).extend(sides.T).T if self.support_tree else sides
             source, target, weight = graph.edges()
             energies = [weight / graph.weight_range[1] @ (u[source] - u[target]) ** 2 for u in values]
             return float((sizes + np.outer(energies, diameters) + 1).min(axis=1).sum())
 
-        return over_components(self.arena(truth.graph, truth.seed).graph, truth, on_component)
+        return over_components(self.augmented(truth.graph, truth.seed).graph, truth, on_component)
 
-    def arena(self, graph: Adjacency, seed: int) -> Supported:
+    def augmented(self, graph: Adjacency, seed: int) -> Supported:
         """The graph that Pounce runs on."""
         if not self.support_tree:
             return Supported(graph, np.empty((0, 2), np.int32))
@@ -75,7 +92,7 @@ class _Projections:
         self._solver = solver
         self._f, self._sign = np.zeros(shape), np.zeros(shape, np.int8)
         self._nearest = np.full(shape, -1, np.int32)
-        self._farness = np.full(shape, np.inf)  # the resistance to the nearest, less L⁺(i, i), which no choice changes
+        self._distance = np.full(shape, np.inf)  # the resistance to the nearest, less L⁺(i, i), which no choice changes
 
     def margins(self, start: int, stop: int) -> Floats:
         stored = self._nearest[start:stop], np.arange(self._f.shape[1])
@@ -91,11 +108,11 @@ class _Projections:
         others, which = np.unique(np.append(nearest, -1), return_inverse=True)  # the first, -1, gives L⁺'s own column
         nodes, potentials = self._solver.potentials(node, others)
         own = potentials[place[node], 0]
-        farness = own - 2 * potentials[:, 0]
+        distance = own - 2 * potentials[:, 0]
         for column, other, slot in zip(wrong, nearest, which, strict=False):
             if other >= 0:
                 resistance = potentials[place[node], slot] - potentials[place[other], slot]
                 self._f[nodes, column] += (signs[column] - margins[column]) / resistance * potentials[:, slot]
-            nearer = farness + _ROUNDING * abs(own) < self._farness[nodes, column]  # a tie keeps the earlier
-            self._nearest[nodes[nearer], column], self._farness[nodes[nearer], column] = node, farness[nearer]
+            nearer = distance + _ROUNDING * abs(own) < self._distance[nodes, column]  # a tie keeps the earlier
+            self._nearest[nodes[nearer], column], self._distance[nodes[nearer], column] = node, distance[nearer]
             self._sign[node, column] = signs[column]

@@ -19,7 +19,27 @@ _BATCH = 4  # about what a batch costs, in visits of every node of every tree
 
 @dataclass(frozen=True)
 class Shazoo(TreeMethod):
-    """On each spanning tree, label the forks between labels by a minimum cut, and copy the nearest fork or label."""
+    """On each spanning tree, label the forks between labels by a minimum cut, and copy the nearest fork or label.
+
+    Parameters
+    ----------
+    trees : int, optional
+        The number of spanning trees that vote. By default 17, or 1 for ``"mst"``.
+    tree : str or callable, default "random"
+        A kind that `spanning_tree` knows, or your own ``function(graph, seed)`` that returns a spanning forest as a
+        `Graph`.
+
+    References
+    ----------
+    Vitale, Cesa-Bianchi, Gentile and Zappella (2011). See the tree through the lines: the Shazoo algorithm.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"], [2.0, 1.0, 2.0])
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, nc.methods.Shazoo()).labels.tolist()
+    ['x', 'x', 'y', 'y']
+    """
 
     name = "shazoo"
     variants = ("tree=mst",)
@@ -44,7 +64,7 @@ class _Regions(Refit):
 
     def __init__(self, method: Shazoo, revealed: Revealed) -> None:
         super().__init__(method, revealed)
-        self._trees, self.info = method.committee.seat(revealed, _as_graph, node_bytes=32)
+        self._trees, self.info = method.committee.build_online(revealed, _as_graph, node_bytes=32)
         self._region, self._visited = empty_region(0, 0), 0
 
     def scores(self, node: int) -> Floats:

@@ -15,7 +15,15 @@ from nodecast.core.threads import over_rows
 
 @dataclass(frozen=True)
 class Vote(Method):
-    """The class with the most weight among a node's labelled neighbours, or the nearest label if it has none."""
+    """The class with the most weight among a node's labelled neighbours, or the nearest label if it has none.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"], [2.0, 1.0, 2.0])
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, nc.methods.Vote()).labels.tolist()
+    ['x', 'x', 'y', 'y']
+    """
 
     name = "vote"
 

@@ -21,7 +21,32 @@ from nodecast.trees.line_search import fetch, line_ballots, mark, stack_lines, v
 
 @dataclass(frozen=True)
 class WTA(TreeMethod):
-    """The weighted tree algorithm: lay each spanning tree out as a line, and copy the nearest label on it."""
+    """The weighted tree algorithm: lay each spanning tree out as a line, and copy the nearest label on it.
+
+    Parameters
+    ----------
+    trees : int, optional
+        The number of spanning trees that vote. By default 17, or 1 for ``"mst"``.
+    tree : str or callable, default "random"
+        A kind that `spanning_tree` knows, or your own ``function(graph, seed)`` that returns a spanning forest as a
+        `Graph`.
+    weighted : bool, default True
+        Whether an edge's length on the line is the inverse of its weight, and not 1.
+
+    References
+    ----------
+    Cesa-Bianchi, Gentile, Vitale and Zappella (2013). Random spanning trees and the prediction of weighted graphs.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"], [2.0, 1.0, 2.0])
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, nc.methods.WTA(trees=7)).labels.tolist()
+    ['x', 'x', 'y', 'y']
+    >>> own = nc.methods.WTA(trees=3, tree=lambda graph, seed: nc.spanning_tree(graph, "mst", seed))
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, own)["b"]
+    'x'
+    """
 
     name = "wta"
     footprint = Footprint(node=100, cell=10)
@@ -75,7 +100,7 @@ class WTA(TreeMethod):
 class _Lines(Online):
     def __init__(self, method: WTA, revealed: Revealed) -> None:
         super().__init__(method, revealed)
-        lines, self.info = method.committee.seat(revealed, method.line, node_bytes=28)
+        lines, self.info = method.committee.build_online(revealed, method.line, node_bytes=28)
         self._lines = stack_lines(lines)
 
     def scores(self, node: int) -> Floats:

@@ -22,7 +22,7 @@ class AutoLearner(Online):
 
     def __init__(self, method: Method, revealed: Revealed) -> None:
         super().__init__(method, revealed)
-        lines, info = GUARD.committee.seat(revealed, GUARD.line, node_bytes=70)
+        lines, info = GUARD.committee.build_online(revealed, GUARD.line, node_bytes=70)
         self.info = {key: value for key, value in info.items() if key in ("exact", "notes")}
         self._lines, self._traces, size = stack_lines(lines), no_traces(revealed.graph), len(FEATURES)
         sums = np.zeros(size), np.zeros((size, size)), np.zeros((0, 0)), np.zeros(0), np.zeros((2, size))

@@ -12,14 +12,32 @@ from nodecast.base.task import Fit, Task
 from nodecast.core.errors import InputError, whole_number
 from nodecast.ising.engines import STIFF, Engine
 from nodecast.ising.partition import Partition, cut_weight
-from nodecast.ising.temperature import fit_beta
 from nodecast.methods.ising.fits import cold_fit, hot_fit, sampled_fit, solved_fit
+from nodecast.methods.ising.temperature import fit_beta
 from nodecast.methods.ising.trees import TreeLearner
 
 
 @dataclass(frozen=True)
 class Ising(Method):
-    """The likeliest label in the Ising (or Potts) model, where a labelling's probability falls with its cut."""
+    """The likeliest label in the Ising (or Potts) model, where a labelling's probability falls with its cut.
+
+    Parameters
+    ----------
+    beta : float, optional
+        The inverse temperature, from 0 to inf, in units of 1/weight. By default it is chosen by cross-validation.
+    engine : {"auto", "exact", "bp", "sample"}, default "auto"
+        How marginals are found: exactly, by loopy belief propagation, or by Markov chain Monte Carlo. ``"auto"`` is
+        exact where that is cheap, and otherwise propagates beliefs.
+    samples : int, optional
+        The number of samples, with ``engine="sample"``.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"], [2.0, 1.0, 2.0])
+    >>> nc.predict(graph, {"a": "x", "d": "y"}, nc.methods.Ising(beta=1)).labels.tolist()
+    ['x', 'x', 'y', 'y']
+    """
 
     name = "ising"
     footprint = Footprint(node=200, cell=48, edge=100)

@@ -38,7 +38,7 @@ def hot_fit(task: Task, exact: bool) -> Fit:
     scores, tied = hot_scores(model)
     scores = _all_rows(task, model, scores)
     note = f"At {tied:,} nodes the leading terms tie and further ones cost too much, so the first class is taken."
-    return Fit(scores, np.full_like(scores, 1 / task.n_classes), TIE, _insisting(exact, [note] if tied else []))
+    return Fit(scores, np.full_like(scores, 1 / task.n_classes), TIE, _info_or_refusal(exact, [note] if tied else []))
 
 
 def cold_fit(task: Task, exact: bool) -> Fit:
@@ -65,10 +65,10 @@ def cold_fit(task: Task, exact: bool) -> Fit:
                 notes.append(f"Multiway cuts cost too much at {left:,} nodes, so each class was cut from the rest.")
     if uncounted.any():
         notes.append(f"Counting the minimum cuts costs too much at {uncounted.sum():,} nodes, so longest-path decides.")
-    return Fit(shares, tie=1e-7, info=_insisting(exact, notes))
+    return Fit(shares, tie=1e-7, info=_info_or_refusal(exact, notes))
 
 
-def _insisting(exact: bool, notes: list[str]) -> dict[str, Any]:
+def _info_or_refusal(exact: bool, notes: list[str]) -> dict[str, Any]:
     """`info` for a limit, with a note for each shortcut taken, or a refusal of the first if none is allowed."""
     if exact and notes:
         raise WorkLimitError(f"{notes[0].rpartition(', so ')[0]}. engine=auto answers all the same, and says so.")

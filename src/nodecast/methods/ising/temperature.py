@@ -1,9 +1,10 @@
-"""Fit beta to the given labels: the value at which the others predict held-out labels best."""
+"""Choose the inverse temperature beta by stratified cross-validation on the given labels."""
 
 import math
 
 import numpy as np
 
+from nodecast.base.folds import fold_numbers
 from nodecast.core.arrays import Floats, Ints
 from nodecast.core.progress import progress
 from nodecast.core.threads import threaded
@@ -13,7 +14,7 @@ from nodecast.ising.engines import propagation
 
 _POWERS = np.array([-9, -7, -5, -3, -2, -1, 0, 1, 2, 3, 4])  # beta times the mean weight is 2 to one of these
 _USUAL_POWER = 1.6
-_PRIOR = 0.05  # the loss of straying by one power, which decides where there are few labels
+_PRIOR = 0.05  # the penalty for one power away from the usual, which decides where there are few labels
 _BRIER = 0.2  # the weight of the Brier score, which tells apart betas that make about as many mistakes
 _FOLDS = 5
 _ENOUGH = 2000  # held-out labels
@@ -25,9 +26,9 @@ def fit_beta(graph: Adjacency, code: Ints, n_classes: int, seed: int) -> float:
     """`code` is each node's class, or -1. The order in which labels came does not matter."""
     heaviest = graph.weight_range[1]
     betas = 2.0**_POWERS / (heaviest * float(np.mean(graph.weights / heaviest)) if graph.n_edges else 1.0)
-    nodes = np.random.default_rng(seed).permutation(np.flatnonzero(code >= 0))
-    nodes = nodes[np.argsort(code[nodes], kind="stable")]  # so that each fold gets its share of each class
+    nodes = np.flatnonzero(code >= 0)
     nodes = nodes[np.bincount(code[nodes])[code[nodes]] > 1]  # nothing can predict the only label of a class
+    fold_of = fold_numbers(code[nodes], _FOLDS, np.random.default_rng(seed))
     size = (len(graph.indices) + 4 * graph.n_nodes) * n_classes
     sweeps = int(np.clip(_SWEEP_WORK / size, _FEWEST_SWEEPS, _SWEEPS))
     folds = min(
@@ -36,7 +37,7 @@ def fit_beta(graph: Adjacency, code: Ints, n_classes: int, seed: int) -> float:
     loss = _PRIOR * (_POWERS - _USUAL_POWER) ** 2
 
     def losses(fold: int) -> Floats:
-        return _held_out_losses(graph, code, n_classes, nodes[fold::_FOLDS], betas, sweeps)
+        return _held_out_losses(graph, code, n_classes, nodes[fold_of == fold], betas, sweeps)
 
     for more in (threaded if size > 10_000 and folds > 1 else map)(losses, range(folds)):
         loss += more
