@@ -72,7 +72,7 @@ def _unlabelled_components(component: Ints, sizes: Array, free: Array, observed:
 
 
 def _candidates(embedding: Embedding, free: Array, components: Array, rng: np.random.Generator) -> Ints:
-    """Free nodes, sampled in proportion to their degree by exponential keys; and at least one of each of `components`."""
+    """Free nodes, sampled in proportion to their degree; and at least one of each of `components`."""
     nodes = np.flatnonzero(free)
     keys = (rng.standard_exponential(len(free), np.float32) / (embedding.neighbours + 0.1))[nodes]
     drawn = np.argpartition(keys, min(SAMPLE, len(nodes)) - 1)[:SAMPLE]

@@ -157,7 +157,8 @@ def bulk_equals_single(method: Method, case: Case) -> None:
 def forgetting(method: Method, case: Case) -> None:
     """A forgotten or corrected label leaves no trace."""
     other = next(node for node in range(case.graph.n_nodes) if node not in case.labels)
-    model = case.taught(method, {other: "A", next(iter(case.labels)): "z"})
+    first, label = next(iter(case.labels.items()))
+    model = case.taught(method, {other: label if case.seed % 3 else "A", first: "z"})  # a class that stays, or goes
     for node, label in case.labels.items():
         model.learn(node, label)
         model.predict(0)

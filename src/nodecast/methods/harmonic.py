@@ -72,7 +72,7 @@ class _Updated(Online):
         self._steps = np.full(n, np.inf)  # no fewer than a walk from each node expects before it meets a label
         self._level = 1.0  # no residual is larger, except at queued nodes
         self._error = 1.0  # no value errs by more
-        self._changes_left = 0  # changes left before walks are so much shorter that `_steps` is worth finding again
+        self._changes_left = 0  # before walks are so much shorter that `_steps` is worth finding again
         self._budget = _SOLVE * len(graph.indices) + 10_000
 
     def scores(self, node: int) -> Floats:
