@@ -54,10 +54,10 @@ def test_among_many_labels_the_contested_stretch_is_chosen():
     assert len(set(model.suggest(250)) - set(labels)) == 250
 
 
-def test_a_picks_worth_is_the_variance_that_a_dense_posterior_loses():
+def test_a_picks_gain_is_the_variance_that_a_dense_posterior_loses():
     embedding, nodes = Embedding(awkward(18).adjacency, 0), np.arange(awkward(18).n_nodes)
     weight = np.linspace(0.1, 1, len(nodes))
-    process = suggestions._Process(embedding, nodes[:2], nodes, nodes, weight)
+    process = suggestions._GaussianProcess(embedding, nodes[:2], nodes, nodes, weight)
     process.observe(2)
     prior, noise = embedding.similarity(nodes, nodes, suggestions._SHARPNESS), np.diag(process._noise(nodes))
 
@@ -67,7 +67,7 @@ def test_a_picks_worth_is_the_variance_that_a_dense_posterior_loses():
         )
 
     losses = [variance([0, 1, 2]) - variance([0, 1, 2, node]) for node in nodes[3:]]
-    np.testing.assert_allclose(process.worth()[3:], losses, rtol=1e-3)
+    np.testing.assert_allclose(process.gain()[3:], losses, rtol=1e-3)
 
 
 def test_an_empty_graph_has_nothing_to_suggest():

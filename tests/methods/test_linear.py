@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nodecast as nc
+from nodecast.methods import spreading
 from tests.graphs import awkward, from_rows, parse, path, some_labels
 from tests.laplacian.systems import grid, harmonic, laplacian, tangle
 
@@ -26,7 +27,7 @@ def spread(graph, labels, alpha):
     dense = graph.to_scipy().toarray()
     normalised = dense / np.sqrt(np.outer(dense.sum(axis=1), dense.sum(axis=1)))
     scores = term = one_hot(graph, labels)
-    while not (term.sum(axis=1) < 1e-12 * scores.sum(axis=1)).all():  # positive terms keep faint rows accurate
+    while not (term.sum(axis=1) < 1e-12 * scores.sum(axis=1)).all():  # positive terms keep tiny rows accurate
         term = alpha * (normalised @ term)
         scores = scores + term
     return scores / scores.sum(axis=1, keepdims=True)
@@ -66,7 +67,25 @@ def test_vote_weighs_neighbours_and_falls_back_on_the_nearest_label():
     np.testing.assert_allclose(result.probabilities[0], [0.4, 0.6])
 
 
-def test_spreading_is_accurate_where_its_scores_are_faint():
+@pytest.mark.parametrize("alpha", [0.5, 0.9])
+def test_spreading_is_accurate_on_a_graph_that_is_solved_coarsely(alpha):
+    graph, rng = grid(230), np.random.default_rng(0)
+    assert graph.n_nodes > spreading.LARGE
+    nodes, codes = rng.permutation(graph.n_nodes)[:300], rng.integers(3, size=300)
+    weights, term = graph.to_scipy(), np.zeros((graph.n_nodes, 3))
+    scale, term[nodes, codes] = weights.sum(axis=1)[:, None] ** -0.5, 1
+    expected = term.copy()
+    while not (term.sum(axis=1) < 1e-6 * expected.sum(axis=1)).all():
+        term = alpha * scale * (weights @ (scale * term))
+        expected += term
+    expected /= expected.sum(axis=1, keepdims=True)
+    result = nc.predict(graph, pd.Series(codes, nodes), nc.methods.Spreading(alpha))
+    hidden = result.status == "predicted"
+    assert np.abs(result.probabilities - expected)[hidden].max() <= 0.01
+    assert np.mean((result.codes != expected.argmax(axis=1))[hidden]) <= 0.001
+
+
+def test_spreading_is_accurate_where_its_scores_are_tiny():
     graph, labels = grid(20), {0: "a", 3: "b", 41: "c"}
     assert_probabilities(graph, labels, "spreading:alpha=0.1", spread(graph, labels, 0.1), atol=1e-6)
 

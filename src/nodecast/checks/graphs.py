@@ -61,4 +61,4 @@ def some_labels(graph: Graph, seed: int, classes: Sequence[str] = "abc", count: 
     rng = np.random.default_rng([seed, 1])
     count = count or int(rng.integers(2, graph.n_nodes // 2 + 1))
     nodes = rng.permutation(graph.nodes)[:count].tolist()
-    return {node: classes[rng.integers(len(classes))] for node in nodes}
+    return {node: classes[int(rng.integers(len(classes)))] for node in nodes}

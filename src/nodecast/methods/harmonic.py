@@ -56,7 +56,7 @@ def _one_hot(task: Task, nodes: Array) -> Bools:
 
 
 class _Updated(Online):
-    """Keeps a solution, updates it by local push around each new label, and reads a node from it until the answer is certain.
+    """Keeps a solution, updates it by local push, and refines a node's row until its answer is certain.
 
     Where that would cost more than a solve, as with the first few labels, it solves from the solution that it has.
     """
