@@ -27,7 +27,7 @@ def test_the_components_that_the_checks_rely_on_are_scipy_s():
 def test_a_result_names_its_method(method):
     info = nc.predict(path(4), {0: "a", 3: "b"}, method).info
     assert resolve(info["method"]) == resolve(method)
-    assert as_text(resolve(method)) == info["method"]
+    assert resolve(as_text(resolve(method))) == resolve(method)
     assert isinstance(info["exact"], bool)
 
 

@@ -74,3 +74,8 @@ def test_replay_takes_any_player_and_shuffles_by_the_seed():
 def test_replay_refuses_what_does_not_match(truth, order, cause):
     with pytest.raises(nc.InputError, match=cause):
         nc.replay(nc.learner(path(3)), truth, order)
+
+
+def test_the_mistake_curve_counts_mistakes_so_far():
+    played = nc.replay(nc.learner(path(5), "nearest"), dict(enumerate("aabbb")), order=range(5))
+    assert played.curve.tolist() == [1, 1, 2, 2, 2]

@@ -51,10 +51,13 @@ def check_options(method: Any) -> None:
             object.__setattr__(method, name, kind(value))
 
 
-def spell_options(method: Any) -> str:
-    """The options that differ from their defaults."""
+def spell_options(method: Any, defaults: bool = False) -> str:
+    """The options that differ from their defaults, and with `defaults` also the others that text can give."""
+    always = [name for name in option_types(method.__class__) if defaults and getattr(method, name) is not None]
     values = ((field, spell(getattr(method, field.name))) for field in dataclasses.fields(method) if field.init)
-    return ",".join(f"{field.name}={text}" for field, text in values if text != spell(field.default))
+    return ",".join(
+        f"{field.name}={text}" for field, text in values if field.name in always or text != spell(field.default)
+    )
 
 
 def spell(value: Any) -> str:

@@ -103,7 +103,9 @@ def no_invented_label(method: Method, case: Case) -> None:
     """Given labels stay, and every other node gets a class of its own component, or none."""
     result, component = case.batch(method), case.graph.adjacency.component
     for node, online in enumerate(_online(case.taught(method))):
-        allowed: set[str | None] = {label for other, label in case.labels.items() if component[other] == component[node]}
+        allowed: set[str | None] = {
+            label for other, label in case.labels.items() if component[other] == component[node]
+        }
         _same([result.status[node]], ["given" if node in case.labels else "predicted" if allowed else "unreachable"])
         _same({result[node], online} - ({case.labels[node]} if node in case.labels else allowed or {None}), [])
 

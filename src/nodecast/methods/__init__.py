@@ -60,10 +60,13 @@ def resolve(method: str | Method) -> Method:
 
 
 def as_text(method: Method) -> str:
-    """The text from which `resolve` makes this very method in another process, or a refusal if there is none."""
+    """The text from which `resolve` makes this very method in another process, or a refusal if there is none.
+
+    Defaults are spelled out too, so that the method stays the same if a release changes them.
+    """
     from nodecast.base.options import spell_options
 
-    kind, options = type(method), spell_options(method)
+    kind, options = type(method), spell_options(method, defaults=True)
     for name in (method.name,) if kind.__module__.startswith(f"{__name__}.") else registered():
         with contextlib.suppress(InputError):
             if method_class(name) is kind:
