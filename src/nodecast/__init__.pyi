@@ -39,7 +39,7 @@ from .io.features import read_features as read_features
 from .io.graphs import read_graph as read_graph
 from .io.graphs import write_graph as write_graph
 from .io.labels import read_labels as read_labels
-from .io.labels import read_sets as read_sets
+from .io.sets import read_sets as read_sets
 from .io.writers import write_table as write_table
 from .live.file import StoreError as StoreError
 from .live.store import Store as Store

@@ -169,7 +169,6 @@ def test_another_encoding(saved):
         ("node,label\na,x\n", "wrong way round"),
         ("0,1,1,0\n1,0,0,0\n1,0,0,1\n0,0,1,0\n", "looks like a matrix"),
         ("date,who,whom\n2020,a,b\n2021,b,c\n", "--source and --target"),
-        ('{"nodes": []}', "JSON"),
         ("a\nb\n", "one column"),
         ("# nothing\n", "no rows"),
         ("", "is empty"),

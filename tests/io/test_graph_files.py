@@ -74,23 +74,26 @@ def test_published_files_load_as_an_independent_reader_has_them(shared, name):
 
 
 def test_graphml_defaults_and_nested_graphs(saved):
-    path = saved("""<graphml><key id="w" for="edge" attr.name="weight"><default>3</default></key>
+    path = saved(
+        """<graphml><key id="w" for="edge" attr.name="weight"><default>3</default></key>
         <key id="s" for="edge" attr.name="SUID"/><graph><node id="a"><graph><node id="b"/></graph></node><node id="c"/>
         <edge source="a" target="b"><data key="s">9</data></edge>
-        <edge source="b" target="c"><data key="w">2</data></edge></graph></graphml>""")
+        <edge source="b" target="c"><data key="w">2</data></edge></graph></graphml>""",
+        "file.xml",
+    )
     assert weights(nc.read_graph(path)) == {("a", "b"): 3, ("b", "c"): 2}
 
 
 def test_gml_with_repeated_edges_and_bare_exponents(saved):
     edge = "edge [ source 1 target 2 value 1e-05 graphics [ value 9 ] ]"
-    path = saved(f"graph [ # note\n node [ id 1 ] node [ id 2 ] {edge} {edge} ]")
+    path = saved(f"graph [ # note\n node [ id 1 ] node [ id 2 ] {edge} {edge} ]", "file.txt")
     assert weights(nc.read_graph(path)) == {("1", "2"): 2e-05}
 
 
 def test_every_kind_of_pajek_section(saved):
     text = '*Vertices 4\n1 "a b"\n*Arcs\n1 2 2 c Red\n*Edges\n2 3 c Red\n*Edgeslist\n4 1 2\n*Matrix\n0 0 5 0\n'
     expected = {("2", "a b"): 2, ("2", "3"): 1, ("4", "a b"): 1, ("2", "4"): 1, ("3", "a b"): 5}
-    assert weights(nc.read_graph(saved(text))) == expected
+    assert weights(nc.read_graph(saved(text, "file.net"))) == expected
 
 
 def test_matrices(tmp_path):
@@ -158,8 +161,8 @@ MARKET = "%%MatrixMarket matrix coordinate real general\n"
     ],
 )
 def test_refusals(saved, content, message):
-    with pytest.raises(nc.InputError, match=f"file.csv.*{message}"):
-        nc.read_graph(saved(content))
+    with pytest.raises(nc.InputError, match=f"file.txt.*{message}"):
+        nc.read_graph(saved(content, "file.txt"))
 
 
 def test_a_file_that_unpacks_to_gigabytes_is_refused_early(saved):

@@ -3,7 +3,7 @@ import io
 import pytest
 
 import nodecast as nc
-from nodecast.io.labels import read_ids, read_pairs
+from nodecast.io.labels import read_ids
 
 GRAPH = nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"])
 
@@ -40,7 +40,7 @@ def test_the_graph_tells_an_unusual_header_from_data():
 
 
 def test_labels_are_exact_text():
-    assert list(read("a,NA\nb,-1\nc,007\nd,7\n").values()) == ["NA", "-1", "007", "7"]
+    assert list(read("a,NA\nb,-1\nc,007\nd,7\n", unlabelled=[]).values()) == ["NA", "-1", "007", "7"]
 
 
 def test_titles_are_not_taken_for_classes(shared):
@@ -92,11 +92,6 @@ def test_numbers():
     assert dict(read("id;note;height\na;x;0,5\nb;x;\nd;y;-2\n", numeric=True)) == {"a": 0.5, "d": -2}
     with pytest.raises(nc.InputError, match="line 3: 'tall'"):
         read("node,value\na,1\nb,tall\n", numeric=True)
-
-
-def test_several_rows_a_node():
-    pairs = read_pairs(io.StringIO("node,label\na,x\na,y\n"))
-    assert (pairs.nodes.to_pylist(), pairs.values.to_pylist()) == (["a", "a"], ["x", "y"])
 
 
 @pytest.mark.parametrize("text", ["a\nd", "# seeds\ngene\na\n\nd\n", "rank,gene\n1,a\n2,d\n"])

@@ -4,7 +4,7 @@ import io
 import pytest
 
 import nodecast as nc
-from nodecast.io.labels import read_sets
+from nodecast import read_sets
 
 
 def line_of(*ids):

@@ -32,10 +32,10 @@ def test_formulas_stay_text_and_come_back(tmp_path):
     assert nc.write_table(table, path) == 10
     written = [row[0] for row in csv.reader(path.read_text().splitlines()[1:])]
     assert written == ["'" + cell for cell in cells[:5]] + cells[5:]
-    assert dict(nc.read_labels(path)) == {cell: cell for cell in cells}
+    assert dict(nc.read_labels(path, unlabelled=[], as_classes=True)) == {cell: cell for cell in cells}
     assert nc.write_table(table, path, verbatim=True) == 0
     assert path.read_text().splitlines()[1] == "=1+1,=1+1"
-    assert list(nc.read_labels(path, verbatim=True)) == cells
+    assert list(nc.read_labels(path, verbatim=True, unlabelled=[], as_classes=True)) == cells
 
 
 def test_graphml_reads_back_in_networkx(tmp_path):

@@ -12,6 +12,7 @@ from nodecast.core.arrays import Ints
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.grouping import group
 from nodecast.core.memory import check_memory
+from nodecast.core.notes import warning
 from nodecast.core.progress import progress
 from nodecast.graph.columns import to_list
 from nodecast.graph.graph import Graph
@@ -63,9 +64,9 @@ def queries(graph: Graph, sets: Sets, negatives: Any) -> tuple[list[Query], list
         if sets.labels is None or len(empty) == len(sets):
             raise InputError("None of the known members is in the graph.")
         notes.append(f"labels with no member in the graph: {len(empty):,}, such as {sets.labels[empty[0]]!r}")
-    if negatives is None:
+    others = sets.opposed(negatives)
+    if others is None:
         return [*map(Query, members)], notes
-    others = Sets.of(negatives, "The negatives")
     found, remarks = others.locate(graph)
     if others.labels is None:
         opposed = found * len(sets)
@@ -98,6 +99,9 @@ class Ranking:
         if top is None and per_node is None and sets > 1 and nodes * sets > USUAL_ROWS:
             top = max(USUAL_ROWS // sets, 10)
             self.notes.append(f"only the best {top:,} nodes of each label are kept; set top for another number")
+        if sets == 1 and self.sets.negatives and len(self.queries[0].members) + len(self.queries[0].negatives) == nodes:
+            advice = "Measure with --evaluate, or pass --unlabelled with the negatives' value to rank them too"
+            self.notes.append(warning(f"every node is a member or a negative, so none is left to rank. {advice}"))
         rows = min(top or nodes, nodes) * min(per_node or sets, sets)
         check_memory(_ROW_BYTES * rows, f"A table of {rows:,} rows", "Ask for fewer, with top or per_node.")
         each = scores(self.graph.adjacency, self.queries, seed)

@@ -71,6 +71,10 @@ class GraphOptions:
     distances: Annotated[bool, switch("--distances", "The weights are lengths: larger is farther.")] = False
     min_weight: Annotated[float | None, text("W", "Drop edges lighter than this.", "--min-weight")] = None
     repeats: Annotated[str | None, text("sum|max", "How to merge the rows of one pair.", "--repeats")] = None
+    graph_format: Annotated[
+        str | None,
+        text("NAME", "GRAPH's format, if its name does not tell: adjlist, sif, table, ...", "--graph-format"),
+    ] = None
     file: FileOptions = FileOptions()
     features: Annotated[bool, switch("--features", "GRAPH holds a row of numbers for each node: join them.")] = False
     points: FeatureOptions = FeatureOptions()
@@ -97,7 +101,7 @@ class GraphOptions:
     def arguments(self) -> dict[str, Any]:
         """Those of `read_graph`."""
         own = {name: value for name, value in vars(self).items() if name not in ("file", "features", "points")}
-        return own | vars(self.file)
+        return {"format": own.pop("graph_format")} | own | vars(self.file)
 
     def read(self, path: str, content: Any = None) -> "nc.Graph":
         """Read the graph, and describe it in the summary. `content` is that of the file, if it is loaded already."""
@@ -113,8 +117,8 @@ GraphPath = Annotated[
     str,
     Argument(
         metavar="GRAPH",
-        help="Edges as text, Excel or Parquet, or a GraphML, GML, GEXF, Pajek, Matrix Market, .npz or .ncg file. "
-        "It may be gzipped; - is standard input.",
+        help="Edges as text, Excel or Parquet; a graph as GraphML, GML, GEXF, Pajek, SIF, .adjlist, JSON or .ncg; or a "
+        "matrix as Matrix Market, .npy, .npz or .mat. It may be gzipped; - is standard input.",
     ),
 ]
 
@@ -172,8 +176,9 @@ class Inputs:
 
         if self.graph_options.features:
             return self._read_labelled_points(numeric)
+        dialect = Dialect(encoding=self.graph_options.file.encoding, format=self.graph_options.graph_format)
         with progress(f"Reading {self.graph}"):
-            content = load(self.graph, Dialect(encoding=self.graph_options.file.encoding), None, EDGE_SHEETS)
+            content = load(self.graph, dialect, None, EDGE_SHEETS)
         if not isinstance(content, Network):
             raise InputError(f"{content.name} holds no labels. Name a file of labels after it: GRAPH LABELS.")
         if not self.has_labels:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from nodecast.cli.console import counted, say
+from nodecast.core.notes import warning
 
 if TYPE_CHECKING:
     from nodecast import Graph, Labels, Result
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 _DROPPED = {"self_loops": "self-loops ignored", "zero_weights": "zero weights ignored"}
 _SHOWN = 6
+_MANY_LACKING = 0.25  # share of the labelled nodes, from which the files may not belong together
 
 
 def describe_graph(name: str, graph: Graph) -> None:
@@ -21,7 +23,7 @@ def describe_graph(name: str, graph: Graph) -> None:
     if info.get("merged_rows"):
         reason = " (every edge is listed both ways, and taken once)" if info.get("symmetric") else ""
         details.append(f"repeated rows merged: {info['merged_rows']:,}{reason}")
-    details += _lookalikes(graph.index, "nodes")
+    details += _lookalikes(graph.index)
     say(f"Graph {name}: {counted(graph.n_nodes, 'node')}, {counted(graph.n_edges, 'edge')}", details)
 
 
@@ -31,19 +33,20 @@ def describe_labels(name: str, labels: Labels, graph: Graph | None, numeric: boo
     details = list(labels.info.get("notes", []))
     if graph is not None and len(lacking := (match(graph, labels.nodes) < 0).nonzero()[0]):
         example = labels.nodes[lacking[0]]
-        details.append(f"not in the graph, so taken as isolated: {counted(len(lacking), 'node')}, such as {example!r}")
-        details += filter(None, [near_misses(graph, labels.nodes, lacking)])
-    details += _lookalikes(labels.classes, "classes")
+        note = f"not in the graph, so taken as isolated: {counted(len(lacking), 'node')}, such as {example!r}"
+        cause = near_misses(graph, labels.nodes, lacking)
+        doubtful = cause or len(lacking) > max(1, _MANY_LACKING * len(labels))
+        details.append(warning(". ".join(filter(None, [note, cause]))) if doubtful else note)
     classes = [repr(labels.classes[code]) for code in range(min(len(labels.classes), _SHOWN))]
     listed = f"{counted(len(labels.classes), 'class')} ({', '.join(classes)}{', ...' * (len(labels.classes) > _SHOWN)})"
     say(f"Labels {name}: {counted(len(labels), 'node')}, {'numeric' if numeric else listed}", details)
 
 
-def _lookalikes(names: Index, kind: str) -> list[str]:
+def _lookalikes(names: Index) -> list[str]:
     from nodecast.graph.matching import lookalikes
 
     twins = lookalikes(names)
-    return [f"{twins[0]!a} and {twins[1]!a} look alike, but are different {kind}"] if twins else []
+    return [warning(f"{twins[0]!a} and {twins[1]!a} look alike, but are different nodes")] if twins else []
 
 
 def describe_method(info: Mapping[str, Any]) -> None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from pyarrow import parquet
 
 from nodecast.core.errors import InputError
 from nodecast.core.extras import require
-from nodecast.io.formats import parquet_files
+from nodecast.io.parquet import Part, is_parquet, open_part, parquet_parts, with_text
 from nodecast.tables.table import Table
 
 PART_ROWS = 1_000_000  # row groups are joined up to about this size
@@ -27,18 +28,14 @@ def partitions(edges: Any) -> list[Any]:
         raise InputError(
             f"On a cluster the edges are a Dask DataFrame or a folder of Parquet files, not {type(edges).__name__}."
         )
-    files = parquet_files(Path(edges).expanduser().absolute())
-    if not files:
+    if not is_parquet(path := Path(edges).expanduser().absolute()):
         raise InputError(f"{edges} is not a Parquet file or a folder of them, which is what a cluster reads.")
-    return [delayed(_read)(str(file), *part) for file in files for part in _row_groups(file)]
+    return [delayed(partial(_read, part))(*groups) for part in parquet_parts(path) for groups in _row_groups(part)]
 
 
-def _row_groups(file: Path) -> list[tuple[list[int], int]]:
-    """Each part's row groups, and the rows before them."""
-    try:
-        metadata = parquet.read_metadata(file)
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{file} cannot be read as Parquet: {error}") from None
+def _row_groups(part: Part) -> list[tuple[list[int], int]]:
+    """Each partition's row groups, and the rows before them."""
+    metadata = open_part(part, part.file).metadata
     parts: list[tuple[list[int], int]] = []
     rows = 0
     for group in range(metadata.num_row_groups):
@@ -49,9 +46,9 @@ def _row_groups(file: Path) -> list[tuple[list[int], int]]:
     return parts
 
 
-def _read(file: str, groups: list[int], before: int) -> Table:
+def _read(part: Part, groups: list[int], before: int) -> Table:
     try:
-        table = Table.of(parquet.ParquetFile(file).read_row_groups(groups), file)
+        table = Table.of(with_text(part.read(parquet.ParquetFile(part.file), groups)), part.file)
     except (pa.ArrowException, OSError) as error:
-        raise InputError(f"A worker cannot read {file}: {error}. Every worker needs it at that path.") from None
+        raise InputError(f"A worker cannot read {part.file}: {error}. Every worker needs it at that path.") from None
     return replace(table, place=lambda row: f"row {before + row + 1:,}")

@@ -31,6 +31,7 @@ class Labels(Mapping[Any, Any]):
         self.classes = classes  # sorted
         self.codes = codes  # for each node, the position of its label in `classes`
         self.info = dict(info or {})  # how a reader understood its file
+        self.unlabelled: Column = []  # the nodes that a file lists without a label
 
     @classmethod
     def of(cls, labels: Any) -> Labels:

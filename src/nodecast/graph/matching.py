@@ -28,8 +28,8 @@ _DIFFERENCES: dict[str, Callable[[str], str]] = {
 def match(graph: Graph, nodes: Index) -> Ints:
     """The position in `graph` of each of `nodes`, or -1. Refuses if hardly any is there."""
     positions = graph.index.find(nodes.column)
-    found = int((positions >= 0).sum())
-    if found < LEAST_MATCH * len(nodes) and found < LEAST_MATCH * graph.n_nodes:
+    if hardly_any(graph, positions):
+        found = int((positions >= 0).sum())
         lacking = _texts(nodes, np.flatnonzero(positions < 0))
         own = _texts(graph.index, np.arange(graph.n_nodes))
         raise InputError(
@@ -37,6 +37,11 @@ def match(graph: Graph, nodes: Index) -> Ints:
             f"{_examples(lacking)}; the graph names {_examples(own)}. {_diagnosis(lacking, own)}"
         )
     return positions
+
+
+def hardly_any(graph: Graph, positions: Ints) -> bool:
+    """Whether too few ids were found for the two sides to be naming the same nodes."""
+    return bool((positions >= 0).sum() < LEAST_MATCH * min(len(positions), graph.n_nodes))
 
 
 def _texts(index: Index, positions: np.ndarray) -> list[str]:
@@ -49,7 +54,10 @@ def _examples(names: list[str]) -> str:
 
 def near_misses(graph: Graph, nodes: Index, lacking: np.ndarray) -> str | None:
     """Why some of `nodes`, at the positions `lacking`, may be the graph's under another spelling."""
-    return _respelling(_texts(nodes, lacking), _texts(graph.index, np.arange(graph.n_nodes)))
+    names, size = _texts(nodes, lacking), graph.n_nodes
+    if names in (["0"], [str(size)]) and (first := int(names == ["0"])) in graph and size - 1 + first in graph:
+        return f"The graph's nodes are numbered from {first}. Are the labels' numbered from {1 - first}?"
+    return _respelling(names, _texts(graph.index, np.arange(size)))
 
 
 def lookalikes(names: Index) -> tuple[str, str] | None:

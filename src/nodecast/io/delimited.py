@@ -22,8 +22,18 @@ from nodecast.tables.table import Table
 LONGEST_LINE = 4 << 20  # bytes
 MOST_COLUMNS = 100_000
 _HEAD_LINES, _HEAD_BYTES = 200, 1 << 18
-_QUOTED = rb'("(?:[^"\n]|"")*+")'
+_QUOTED = rb'("(?:[^"]|"")*+")'
+_LINE = re.compile(r'(?:(?:^|(?<=[\n\t ,;|]))"(?:[^"]|"")*+"(?![^\n\t ,;|])|[^\n])*')  # a quoted cell may go on below
+_NETWORKX_START = re.compile(rb"(?:#.*\n)*+[^\s,;]+ [^\s,;]+ \{[}']")
 _NETWORKX_WEIGHT = re.compile(rb" \{(?:'weight':( [^,}\n]+))?\}$", re.MULTILINE)
+
+
+class RaggedError(InputError):
+    """Rows differ in length. The reader of labels has other advice to add to the `cause` than that of graphs."""
+
+    def __init__(self, message: str, cause: str = "") -> None:
+        super().__init__(message)
+        self.cause = cause
 
 
 def parse_table(
@@ -31,10 +41,10 @@ def parse_table(
 ) -> Table:
     """`text` is UTF-8 with line feeds. The table keeps its header, if any, as its first row."""
     _blocks(name, text)  # refuses a long line before anything works on it
-    if b"}" in text[:_HEAD_BYTES]:
+    if not delimiter and _NETWORKX_START.match(text):
         text = _NETWORKX_WEIGHT.sub(rb"\1", text)
     offset, first_line, lines = _head(text)
-    delimiter = _named_delimiter(delimiter) if delimiter else layout.find_delimiter(lines)
+    delimiter = named_delimiter(delimiter) if delimiter else layout.find_delimiter(lines)
     start = layout.first_row(name, lines, delimiter, header)
     if start == len(lines):
         raise InputError(f"{name} has no rows, only comments and empty lines.")
@@ -43,7 +53,9 @@ def parse_table(
     text = text[offset + sum(len(line.encode()) + 1 for line in lines[:start]) :]
     if rewritten:
         text = rewritten.encode() + text[text.index(b"\n") :]
-    body = _Body(name, _tidied(text, delimiter), delimiter, first_line + start)
+    body = _Body(
+        name, _tidied(text, delimiter), delimiter, first_line + sum(line.count("\n") + 1 for line in lines[:start])
+    )
     columns = body.columns()
     if not verbatim and b"'" in body.text:
         columns = [formulas.unescape(column) for column in columns]
@@ -136,11 +148,13 @@ class _Body:
             if len(cells) != width:
                 advice = "Fill it in" if len(cells) < width else "Put a cell that holds the separator in quotes"
                 separator = layout.DELIMITERS.get(self.delimiter, repr(self.delimiter))
-                raise InputError(
+                cause = (
                     f"{self.name}, line {line:,}: The row {self.delimiter.join(cells)[:80]!r} has {len(cells)} "
                     f"cell{'s' * (len(cells) > 1)}, separated by {separator}, but line {self.first_line:,} has "
                     f"{width}. {advice}, or start the line with '# ' if it is a comment."
                 )
+                lists = "Pass --graph-format adjlist if each line lists a node and its neighbours, or sif for SIF."
+                raise RaggedError(f"{cause} {lists}", cause)
 
 
 def _blocks(name: str, text: bytes) -> list[pa.Buffer]:
@@ -160,11 +174,17 @@ def _head(text: bytes) -> tuple[int, int, list[str]]:
     opening = re.match(rb"(?:(?:[#%](?: [^\n]*)?)?\n(?=[#%] |\n))*+", text)
     offset = opening.end() if opening else 0
     end = text.find(b"\n", offset + _HEAD_BYTES)
-    lines = text[offset : end if end >= 0 else None].decode().split("\n", _HEAD_LINES)[:_HEAD_LINES]
+    head, at = text[offset : end if end >= 0 else None].decode(), 0
+    lines: list[str] = []
+    while at <= len(head) and len(lines) < _HEAD_LINES:
+        quoted = '"' in head and not head.startswith(layout.MARKS, at) and _LINE.match(head, at)
+        stop = quoted.end() if quoted else found if (found := head.find("\n", at)) >= 0 else len(head)
+        lines.append(head[at:stop])
+        at = stop + 1
     return offset, text.count(b"\n", 0, offset) + 1, lines
 
 
-def _named_delimiter(delimiter: str) -> str:
+def named_delimiter(delimiter: str) -> str:
     spelled = {name[:-1]: mark for mark, name in layout.DELIMITERS.items()} | {r"\t": "\t"}
     delimiter = spelled.get(delimiter.lower().removesuffix("s"), delimiter)
     if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n':
@@ -175,7 +195,12 @@ def _named_delimiter(delimiter: str) -> str:
 def _tidied(text: bytes, delimiter: str) -> bytes:
     """With comments emptied, and without the spaces that Arrow would take for cells or let hide a quote."""
     if b"#" in text or b"%" in text:
-        text = re.sub(b"(?m)\n" + layout.comment_pattern(delimiter).encode(), b"\n", text)
+        comment = b"(?m)\n" + layout.comment_pattern(delimiter).encode()
+        if b'"' not in text:
+            text = re.sub(comment, b"\n", text)
+        elif re.search(comment, text):  # a line within a quoted cell is none
+            cell = rb"(?:^|(?<=%b)) *%b" % (re.escape(delimiter.encode()), _QUOTED)
+            text = re.sub(comment + b"|" + cell, lambda found: found[0] if found[1] else b"\n", text)
     if delimiter == " ":
         if text[:1] == b" " or text[-1:] == b" " or any(odd in text for odd in (b"\t", b"  ", b" \n", b"\n ")):
             text = re.sub(rb"(?m)%b|^[ \t]+|[ \t]+$|[ \t]+(?=[ \t])" % _QUOTED, rb"\1", text).replace(b"\t", b" ")

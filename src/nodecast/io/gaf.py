@@ -10,17 +10,10 @@ from nodecast.core.errors import InputError
 from nodecast.tables.table import Choice, Table
 
 _DATABASE, _ID, _SYMBOL, _QUALIFIER, _TERM, _EVIDENCE, _SYNONYMS = 0, 1, 2, 3, 4, 6, 10
-_START = re.compile(
-    rb"(\xef\xbb\xbf)?\s*(!\s*gaf-version|(![^\r\n]*\s+)*+([^\t\r\n]*\t){4}GO:\d{7}(\t[^\t\r\n]*){3}\t[PFC]\t)"
-)
 _KINDS = {"id": "ids", "symbol": "symbols", "synonym": "symbols or else synonyms"}
 _NEARLY_AS_MANY = 0.9
 
 Product = tuple[str, str]
-
-
-def is_gaf(data: bytes) -> bool:
-    return bool(_START.match(data))
 
 
 def parse_gaf(name: str, text: str, kind: Choice, known: Container[str] | None) -> Table:

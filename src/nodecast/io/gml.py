@@ -5,13 +5,14 @@ NetworkX's reader refuses repeated edges, which published files have, and takes 
 
 import html
 import re
+from dataclasses import replace
 
 from nodecast.core.errors import InputError
 from nodecast.io.graph_tables import Network, Records, check_depth
 
 _ITEM = re.compile(
     r"""(?:\s+|\#[^\n]*)*+
-    (?: (?P<key>[^\s\[\]"]+) \s* (?: (?P<open>\[) | "(?P<quoted>[^"]*)" | (?<=\s)(?P<bare>[^\s\[\]"]+) )
+    (?: (?P<key>[^\s\[\]"]+) (?:\s+|\#[^\n]*)*+ (?: (?P<open>\[) | "(?P<quoted>[^"]*)" | (?<=\s)(?P<bare>[^\s\[\]"]+) )
       | (?P<close>\]) | (?P<stray>.) | \Z )""",
     re.VERBOSE,
 )
@@ -22,7 +23,7 @@ def parse_gml(name: str, text: str) -> Network:
     kinds = {"node": Records(name, "id"), "edge": Records(name, "source", "target")}
     path: list[str] = []
     values: dict[str, str] = {}
-    line, counted, graphs = 1, 0, 0
+    line, counted, graphs, directed = 1, 0, 0, False
     for item in _ITEM.finditer(text):
         key, opened, quoted, bare, closed, stray = item.groups()
         if opened or stray or (closed and not path):
@@ -40,10 +41,15 @@ def parse_gml(name: str, text: str) -> Network:
                 for attribute, value in values.items():
                     records.set(row, attribute, value)
             path.pop()
+        elif key == "directed" and path == ["graph"]:
+            directed = (bare or quoted) == "1"
         elif key and len(path) == 2:
             values[key] = bare or _ENTITY.sub(lambda entity: html.unescape(entity[0]), quoted)
     if path:
         raise InputError(f"{name} is cut short: the GML list {path[-1]!r} is not closed with ].")
     if graphs != 1:
         raise InputError(f"{name} holds {graphs} graphs. Save one graph a file.")
-    return Network("GML", kinds["node"].table(), kinds["edge"].table())
+    network = Network("GML", kinds["node"].table(), kinds["edge"].table(), directed=directed)
+    # NetworkX and igraph count the nodes from 0, and keep their ids in an attribute.
+    counted_up = network.nodes.columns[0].to_pylist() == [*map(str, range(len(network.nodes)))]
+    return replace(network, usual_id=network.rival_id()) if counted_up else network

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nodecast.core.errors import InputError
 from nodecast.graph.columns import Column
@@ -22,8 +23,8 @@ MOST_UNLISTED = 1_000_000  # nodes that a file may declare beyond one for each o
 class Records:
     """Collects the nodes or the edges of a file. `keys` name the cells that each has: its id, or its ends."""
 
-    def __init__(self, name: str, *keys: str) -> None:
-        self.name, self.keys = name, keys
+    def __init__(self, name: str, *keys: str, unit: str = "line") -> None:
+        self.name, self.keys, self._unit = name, keys, unit
         self.defaults: dict[str, str] = {}
         self._lines: list[int] = []
         self._cells: list[list[str | None]] = [[] for _ in keys]
@@ -42,12 +43,12 @@ class Records:
             raise InputError(f"{self.name} has more than {MOST_ATTRIBUTES:,} different attributes, which is the limit.")
 
     def table(self) -> Table:
-        lines, rows = self._lines, range(len(self._lines))
+        unit, lines, rows = self._unit, self._lines, range(len(self._lines))
         attributes = {name: self._attributes.get(name, {}) for name in (*self.defaults, *self._attributes)}
         filled = ([values.get(row, self.defaults.get(name)) for row in rows] for name, values in attributes.items())
         cells = ([cell or None for cell in column] for columns in (self._cells, filled) for column in columns)
         columns = [pa.chunked_array([column], pa.string()) for column in cells]
-        return Table(self.name, columns, [*self.keys, *attributes], lambda row: f"line {lines[row]:,}")
+        return Table(self.name, columns, [*self.keys, *attributes], lambda row: f"{unit} {lines[row]:,}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,7 @@ class Network:
     nodes: Table
     edges: Table
     usual_id: str | None = None  # the attribute that names the nodes, if not that first column
+    directed: bool | None = None  # where the format declares it
 
     @property
     def name(self) -> str:
@@ -65,7 +67,24 @@ class Network:
 
     def id_column(self, id: str | None) -> int:
         id = id or self.usual_id
+        if id is None and (rival := self.rival_id()):
+            raise InputError(
+                f"{self.name}: The nodes have numbers as their 'id', and other numbers as their {rival!r}. Pass "
+                f"--id {rival} if other files name the nodes by those, or else --id id."
+            )
         return 0 if id is None else self.attribute(id, "id")
+
+    def rival_id(self) -> str | None:
+        """An attribute that names every node, and some by another node's id. Programs keep the user's ids there."""
+        header, own = list(self.nodes.header or []), self.nodes.columns[0]
+        for at in (at for at, title in enumerate(header) if at and title in ("label", "name")):
+            titles = self.nodes.columns[at]
+            if (
+                len(titles.drop_null().unique()) == len(own)
+                and pc.any(pc.is_in(titles.filter(pc.not_equal(titles, own)), own.unique())).as_py()
+            ):
+                return header[at]
+        return None
 
     def attribute(self, name: str | int, option: str) -> int:
         """The position of a node attribute. It may have the name of the first column."""
@@ -104,6 +123,13 @@ class Network:
                 f"{self.nodes.listing()}",
             )
         return index
+
+
+def declared_direction(edges: Table, arcs: int) -> tuple[Table, bool]:
+    """A graph is directed if all its edges are. `arcs` is how many are."""
+    if 0 < arcs < len(edges):
+        edges = edges.noting(f"only {arcs:,} of the edges are directed, so none is taken to be (see --directed)")
+    return edges, 0 < arcs == len(edges)
 
 
 def check_declared(name: str, nodes: int, size: int) -> None:

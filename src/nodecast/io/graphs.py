@@ -33,6 +33,7 @@ def read_graph(
     distances: bool = False,
     min_weight: float | None = None,
     header: bool | None = None,
+    format: str | None = None,
     delimiter: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
@@ -45,7 +46,7 @@ def read_graph(
     `min_weight` drops lighter edges. The rest say how a table is saved, where that is not found rightly.
     """
     options = EdgeOptions(source, target, weight, header, repeats, distances, min_weight)
-    content = load(path, Dialect(delimiter, encoding, sheet, verbatim), header, EDGE_SHEETS)
+    content = load(path, Dialect(delimiter, encoding, sheet, verbatim, format), header, EDGE_SHEETS)
     if isinstance(content, Network):
         return content.graph(options, id)
     if id is not None:

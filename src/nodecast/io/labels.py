@@ -1,127 +1,124 @@
 """Read what is known about nodes: a label or a number for each, several labels for each, or a plain list."""
 
-from collections.abc import Container
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
+from typing import IO, Any
 
 import numpy as np
+import pyarrow as pa
 
 from nodecast.core.errors import InputError
+from nodecast.core.types import TableSource
 from nodecast.graph.columns import Column, to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import factorize
 from nodecast.graph.labels import Labels
+from nodecast.graph.spelling import AnyCase
 from nodecast.io.aliases import Aliases
-from nodecast.io.formats import Content, Dialect, as_table, load, parquet_files, read_table
-from nodecast.io.gaf import is_gaf, parse_gaf
+from nodecast.io.delimited import RaggedError, named_delimiter
+from nodecast.io.formats import Content, Dialect, as_table, format_of, load, opened, read_table
 from nodecast.io.graph_tables import Network
-from nodecast.io.sheets import LABEL_SHEETS
+from nodecast.io.lists import parse_classes, parse_groups
+from nodecast.io.sheets import LABEL_SHEETS, sheet_text
 from nodecast.io.source import Source
 from nodecast.tables import names
+from nodecast.tables.classes import class_labels, matched
 from nodecast.tables.labelling import Pairs, node_column
 from nodecast.tables.numbers import numbers
-from nodecast.tables.sets import Sets, Spelling
-from nodecast.tables.table import Choice, Table, is_frame
+from nodecast.tables.table import Choice, Table
+from nodecast.tables.unlabelled import blank_unlabelled
 
 Known = Container[Any] | None  # the ids that name a node
 
-_AS_LIST = "If all its rows are members of one set, pass --label none."
-
 
 def read_labels(
-    path: Any,
+    path: TableSource | IO[bytes] | IO[str],
     node: Choice = None,
     label: Choice = None,
     *,
     graph: Graph | None = None,
-    aliases: Any = None,
+    aliases: TableSource | IO[bytes] | IO[str] | None = None,
     numeric: bool = False,
+    unlabelled: Sequence[str | int] | None = None,
+    as_classes: bool = False,
+    first_node: int | None = None,
     id: str | None = None,
     header: bool | None = None,
+    format: str | None = None,
     delimiter: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     verbatim: bool = False,
 ) -> Labels:
-    """A mapping from node to label, from a table, a frame or a graph file. Its `info["notes"]` says what was chosen.
+    """Read the known class, or value, of nodes from a table, a frame or a graph file.
 
-    `node` and `label` name columns, or number them from 1; of a graph file, `id` and `label` name node attributes.
-    `graph` helps to tell a header from data, and is needed for `aliases`, a table that gives the graph's id for each
-    id of this file. `numeric` reads numbers, for `interpolate`. The rest are as in `read_graph`.
+    Parameters
+    ----------
+    path : path, open file or frame
+        The labels. ``"-"`` is standard input.
+    node : str or int, optional
+        The column of ids: its name, its number from 1, or from -1 at the end. By default it is found.
+    label : str or int, optional
+        The column of labels, likewise, or a node attribute of a graph file.
+    graph : Graph, optional
+        The graph that the labels are for. With it, ids are spelled as in the graph, a header is told from data, and
+        ``NA`` is unlabelled if no other node is.
+    aliases : path, open file or frame, optional
+        A table that gives the id in ``graph`` for each id of this file.
+    numeric : bool, default=False
+        Read measurements, not classes.
+    unlabelled : list of str, optional
+        The cells that mean no label, in place of the usual ``unknown``, ``?``, ``N/A`` and others. With ``[]``, only
+        an empty cell does.
+    as_classes : bool, default=False
+        Take each different label as a class, even if they look like measurements, ids, lists or misspellings.
+    first_node : int, optional
+        For a file with a class on each line and no ids: the node of the first line, usually 0 or 1.
+    id : str, optional
+        The attribute that names the nodes of a graph file.
+    header : bool, optional
+        Whether the first row names the columns. By default it is found.
+    format : str, optional
+        The format, such as ``"table"`` or ``"gml"``, where the file's name does not tell it.
+    delimiter : str, optional
+        What separates the cells. By default it is found.
+    encoding : str, optional
+        The text's encoding, if it is not UTF-8 and has no byte-order mark.
+    sheet : str, optional
+        The sheet of a workbook, or the variable of a MATLAB or ``.npz`` file.
+    verbatim : bool, default=False
+        Keep the apostrophe that guards a cell such as ``'=1+1``.
+
+    Returns
+    -------
+    Labels
+        A mapping from node to label. Its ``info["notes"]`` says what was chosen or left out.
+
+    Raises
+    ------
+    InputError
+        If the file is faulty, or has more than one sensible reading. The message names the option that decides.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> _ = nc.write_table({"gene": ["a", "b", "c"], "class": ["kinase", "unknown", "receptor"]}, "labels.csv")
+    >>> dict(nc.read_labels("labels.csv"))
+    {'a': 'kinase', 'c': 'receptor'}
+    >>> nc.read_labels("labels.csv", unlabelled=[])["b"]
+    'unknown'
     """
-    dialect = Dialect(delimiter, encoding, sheet, verbatim)
-    pairs = read_pairs(path, node, label, graph, aliases, numeric, id, header, dialect)
+    reader = LabelReader(node, label, id, header, first_node, Dialect(delimiter, encoding, sheet, verbatim, format))
+    pairs = reader.pairs(reader.load(opened(path)), known_ids(graph, aliases, reader.dialect), numeric)
     if not numeric:
         if graph is not None:
             _refuse_swapped(pairs, graph)
-        return pairs.labels()
+        return class_labels(pairs, graph, unlabelled, as_classes)
+    pairs = blank_unlabelled(matched(pairs, graph), graph, unlabelled, numeric)
     values = numbers(pairs.table, pairs.label, "Leave the cell empty if the value is not known.")
     for row in np.flatnonzero(np.isinf(values))[:1]:
         raise pairs.table.error(row, "The value is infinite. Give a finite number, or leave the cell empty.")
     return pairs.labels(values)
-
-
-def read_sets(
-    path: Any,
-    node: Choice = None,
-    label: Choice = None,
-    *,
-    graph: Graph | None = None,
-    aliases: Any = None,
-    id: str | None = None,
-    header: bool | None = None,
-    delimiter: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    verbatim: bool = False,
-) -> Sets:
-    """Known members for `rank`: a plain list of ids, a table with a row per node and label, or a GO annotation file.
-
-    `label="none"` reads a table as a plain list. Of annotations, `node` is "id", "symbol" or "synonym", by default
-    whichever `graph` uses. The rest are as in `read_labels`.
-    """
-    dialect, as_list = Dialect(delimiter, encoding, sheet, verbatim), isinstance(label, str) and label.lower() == "none"
-    known = Spelling(graph) if graph is not None and aliases is None else _known(graph, aliases, dialect)
-    is_table = is_frame(path) or (isinstance(path, str | Path) and parquet_files(Path(path).expanduser()))
-    source = path if is_table else Source.open(path)
-    if isinstance(source, Source) and is_gaf(source.data):
-        table = _translated(parse_gaf(source.name, source.utf8(encoding).decode(), node, known), 0, known)
-        return Sets.from_columns(table.ids(0), None if as_list else table.cells(1), table.notes)
-    content = load(source, dialect, header, LABEL_SHEETS)
-    if as_list or (label is None and len(as_table(content).filled()) == 1):
-        ids, notes = _ids(as_table(content), node, known, header)
-        return Sets.from_columns(ids, None, notes)
-    try:
-        pairs = _pairs(content, node, label, known, id, header, False)
-    except InputError as error:
-        raise InputError(f"{error} {_AS_LIST}" if label is None else str(error)) from None
-    sets, table = Sets.from_columns(pairs.nodes, pairs.values, pairs.table.notes), pairs.table
-    if label is None and table.header is not None and pairs.label == 0 and not table.header[0]:
-        return Sets.from_columns(pairs.nodes, None, [*table.notes, "column 1 only numbers the rows: read as one set"])
-    is_usual = pairs.label in names.label_names(table.names)
-    if label is None and not is_usual and len(sets) > max(1, len(table) / 2):
-        raise InputError(
-            f"{table.name}: most cells of {table.title(pairs.label)} differ, so it may be a remark and no label. If it "
-            f"names sets, say so with --label. {_AS_LIST}"
-        )
-    return sets
-
-
-def read_pairs(
-    path: Any,
-    node: Choice = None,
-    label: Choice = None,
-    graph: Graph | None = None,
-    aliases: Any = None,
-    numeric: bool = False,
-    id: str | None = None,
-    header: bool | None = None,
-    dialect: Dialect = Dialect(),  # noqa: B008
-) -> Pairs:
-    """As `read_labels`, but a node may have several rows."""
-    content, known = load(path, dialect, header, LABEL_SHEETS), _known(graph, aliases, dialect)
-    return _pairs(content, node, label, known, id, header, numeric)
 
 
 def read_ids(
@@ -133,46 +130,102 @@ def read_ids(
     dialect: Dialect = Dialect(),  # noqa: B008
 ) -> tuple[Column, tuple[str, ...]]:
     """The ids in a plain list or in one column of a table, and notes on how it was read."""
-    return _ids(read_table(path, dialect, header), node, _known(graph, aliases, dialect), header)
+    return LabelReader(node, header=header).ids(read_table(path, dialect, header), known_ids(graph, aliases, dialect))
 
 
-def _pairs(
-    content: Content, node: Choice, label: Choice, known: Known, id: str | None, header: bool | None, numeric: bool
-) -> Pairs:
-    if isinstance(content, Network):
-        node = 1 + (content.id_column(id) if node is None else content.attribute(node, "node"))
-        label = None if label is None else 1 + content.attribute(label, "label")
-    pairs = Pairs.of(as_table(content), node, label, header, known, numeric)
-    return replace(pairs, table=_translated(pairs.table, pairs.node, known))
+@dataclass(frozen=True)
+class LabelReader:
+    """What the user said about a file of labels: see `read_labels`."""
+
+    node: Choice = None
+    label: Choice = None
+    id: str | None = None
+    header: bool | None = None
+    first_node: int | None = None
+    dialect: Dialect = field(default_factory=Dialect)
+
+    def load(self, source: Content | Source) -> Content:
+        if self.first_node is not None:
+            return self._numbered(source, self.first_node)
+        try:
+            return load(source, self.dialect, self.header, LABEL_SHEETS)
+        except RaggedError as error:
+            if isinstance(source, Source) and (groups := _as_groups(source, self.dialect)) is not None:
+                return groups
+            raise InputError(
+                f"{error.cause} For rank, pass --labels-format groups if each line has a node and then its labels, "
+                "gmt if a set's name, a description and its members, or sets if only the members of a set."
+            ) from None
+
+    def pairs(self, content: Content, known: Known, numeric: bool = False) -> Pairs:
+        node, label = self.node, self.label
+        if isinstance(content, Network):
+            node = 1 + (content.id_column(self.id) if node is None else content.attribute(node, "node"))
+            label = None if label is None else 1 + content.attribute(label, "label")
+        elif self.first_node is not None:
+            node = as_table(content).width
+        pairs = Pairs.of(as_table(content), node, label, self.header, known, numeric)
+        return replace(pairs, table=translated(pairs.table, pairs.node, known))
+
+    def ids(self, table: Table, known: Known) -> tuple[Column, tuple[str, ...]]:
+        def is_header(headed: Table) -> bool:
+            cells = headed.header or []
+            if self.node in cells or (known is not None and any(cell in known for cell in cells)):
+                return self.node in cells
+            return any(name.replace(" ", "").isalpha() and names.mentions(name, names.NODE) for name in headed.names)
+
+        table = table.with_header(self.header, is_header, "labels-header")
+        position = node_column(table, known) if self.node is None else table.find(self.node, "node")
+        table = translated(table, position, known)
+        return table.ids(position), (*table.notes, *[f"nodes from {table.title(position)}"] * (table.width > 1))
+
+    def _numbered(self, source: Content | Source, first: int) -> Table:
+        """The rows, with a last column that counts them from `first`."""
+        if self.node is not None:
+            raise InputError("--first-node numbers the rows, so it does not go with --node.")
+        format = format_of(source, self.dialect) if isinstance(source, Source) else None
+        if not isinstance(source, Source) or format not in ("table", "workbook") or self.label is not None:
+            table = as_table(load(source, self.dialect, self.header, LABEL_SHEETS))
+            if format in ("numpy", "matlab") or any("skipped" in note for note in table.notes):
+                raise InputError(
+                    f"{table.name}: --first-node needs a table with a row for each node, and no other lines."
+                )
+            table = table.with_header(self.header, lambda headed: self.label in (headed.header or []), "labels-header")
+        else:
+            workbook = format == "workbook" and sheet_text(source.name, source.data, self.dialect.sheet, LABEL_SHEETS)
+            table = parse_classes(
+                source.name, workbook[1] if workbook else source.utf8(self.dialect.encoding), self.header
+            )
+        header = [*(table.header or [""] * table.width), "row number"]
+        columns = [*table.columns, pa.chunked_array([np.arange(len(table)) + first]).cast(pa.string())]
+        return replace(table, columns=columns, header=header).noting(f"rows are the nodes from {first} on")
 
 
-def _ids(table: Table, node: Choice, known: Known, header: bool | None) -> tuple[Column, tuple[str, ...]]:
-    def is_header(headed: Table) -> bool:
-        cells = headed.header or []
-        if node in cells or (known is not None and any(cell in known for cell in cells)):
-            return node in cells
-        return any(name.replace(" ", "").isalpha() and names.mentions(name, names.NODE) for name in headed.names)
-
-    table = table.with_header(header, is_header, "labels-header")
-    position = node_column(table, known) if node is None else table.find(node, "node")
-    table = _translated(table, position, known)
-    return table.ids(position), (*table.notes, *[f"nodes from {table.title(position)}"] * (table.width > 1))
-
-
-def _known(graph: Graph | None, aliases: Any, dialect: Dialect) -> Known:
+def known_ids(graph: Graph | None, aliases: Any, dialect: Dialect) -> Known:
     if aliases is None:
-        return graph
+        return None if graph is None else AnyCase(graph)
     if graph is None:
         raise InputError("Aliases translate ids into those of a graph: pass graph= too.")
     return Aliases(read_table(aliases, Dialect(encoding=dialect.encoding, verbatim=dialect.verbatim)), graph)
 
 
-def _translated(table: Table, position: int, known: Known) -> Table:
+def translated(table: Table, position: int, known: Known) -> Table:
     if not isinstance(known, Aliases):
         return table
     columns = list(table.columns)
     columns[position], notes = known.translate(table.ids(position))
     return replace(table, columns=columns).noting(*notes)
+
+
+def _as_groups(source: Source, dialect: Dialect) -> Table | None:
+    """Lines of unequal length, if each has a node of its own and then a few recurring codes, such as `u 1 2`."""
+    if source.suffix in (".csv", ".tsv") or dialect.format:
+        return None
+    text = source.utf8(dialect.encoding)
+    table = parse_groups(source.name, text, dialect.delimiter and named_delimiter(dialect.delimiter))
+    nodes, labels = (set(column.unique().to_pylist()) for column in table.columns)
+    coded = all(label and any(map(str.isdigit, label)) for label in labels) and 2 * len(labels) <= len(table)
+    return table if coded and (2 * len(labels) <= len(nodes) or not labels & nodes) else None
 
 
 def _refuse_swapped(pairs: Pairs, graph: Graph) -> None:

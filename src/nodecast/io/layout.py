@@ -21,6 +21,7 @@ _NOT_DELIMITERS = {
 
 
 def split(line: str, delimiter: str) -> list[str]:
+    line = line.replace("\n", " ")  # within a quoted cell
     line = line.replace("\t", " ").strip() if delimiter == " " else line
     cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]

@@ -6,7 +6,8 @@ NetworkX's readers leave out nested graphs and the attributes' defaults without 
 from xml.parsers import expat
 
 from nodecast.core.errors import InputError
-from nodecast.io.graph_tables import Network, Records, check_depth
+from nodecast.core.notes import warning
+from nodecast.io.graph_tables import Network, Records, check_depth, declared_direction
 
 _FORMATS = {"graphml": "GraphML", "gexf": "GEXF"}
 
@@ -24,7 +25,12 @@ def parse_markup(name: str, data: bytes, encoding: str | None = None) -> Network
         raise
     except (LookupError, ValueError) as error:
         raise InputError(f"{name} cannot be read as it declares: {error}. Name its encoding with --encoding.") from None
-    return Network(_FORMATS[reader.root], reader.records["node"].table(), reader.records["edge"].table())
+    nodes, edges = (reader.records[kind].table() for kind in ("node", "edge"))
+    if reader.changing:
+        note = warning(f"of values that change over time, the last is taken: {', '.join(sorted(reader.changing))}")
+        nodes, edges = nodes.noting(note), edges.noting(note)
+    edges, directed = declared_direction(edges, reader.arcs)
+    return Network(_FORMATS[reader.root], nodes, edges, directed=directed)
 
 
 class _Reader:
@@ -38,14 +44,20 @@ class _Reader:
         self._open: list[tuple[str, int]] = []  # each open element's tag, and its row if it is a node or an edge
         self._titles: dict[tuple[str, str], str] = {}  # (node or edge, key) -> the attribute's name
         self._scope: tuple[str, ...] = ()  # whether nodes or edges have the attribute that is being declared
+        self._labelled: set[str] = set()  # whether nodes or edges have a declared attribute "label"
         self._key = ""
-        self._graphs = 0
+        self._graphs, self._directed = 0, False
+        self.arcs = 0  # directed edges
+        self.changing: set[str] = set()  # attributes to which a dynamic GEXF gives several values
+        self._values: dict[str, str] = {}  # of the current node or edge, by key
         self._text: list[str] = []
         self.parser.CharacterDataHandler = self._text.append
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         tag, line, row = tag.rpartition(":")[2], self.parser.CurrentLineNumber, -1
         check_depth(self.name, line, len(self._open) + 1)
+        if self._open and self._open[-1][0] == "NodeLabel":  # yEd puts its settings after the text
+            self._set_drawn("".join(self._text))
         self._text.clear()
         if not self.root:
             self.root = tag
@@ -53,18 +65,18 @@ class _Reader:
                 self._refuse(f"The XML starts with <{tag}>, so it is neither GraphML nor GEXF.")
         elif records := self.records.get(tag):
             row = records.add(line, *map(attributes.get, records.keys))
-            for name in ("label", "weight") if self.root == "gexf" else ("weight",):
-                if name in attributes:
-                    records.set(row, name, attributes[name])
-                    if name == "weight":
-                        records.defaults.setdefault(name, "1")  # GEXF leaves out a weight of 1
+            self._own_attributes(records, row, tag, attributes)
         elif tag == "data":
             self._key = attributes.get("key", "")
         elif tag == "attvalue":
             self._key = attributes.get("for") or attributes.get("id", "")
-            self._set(attributes.get("value", ""))
+            value = attributes.get("value", "")
+            if self._values.setdefault(self._key, value) != value:
+                self.changing.add(repr(self._titles.get((self._owner()[0], self._key), self._key)))
+            self._set(value)
         elif tag == "graph" and len(self._open) == 1:
             self._graphs += 1
+            self._directed = attributes.get("edgedefault", attributes.get("defaultedgetype")) == "directed"
             if self._graphs > 1:
                 self._refuse("A second graph starts here. Save one graph a file.")
         elif tag == "hyperedge":
@@ -73,6 +85,27 @@ class _Reader:
             self._declare(tag, attributes)
         self._open.append((tag, row))
 
+    def _own_attributes(self, records: Records, row: int, tag: str, attributes: dict[str, str]) -> None:
+        self._values = {}
+        if tag == "edge":
+            way = attributes.get("directed", attributes.get("type", "").lower())
+            self.arcs += way in ("true", "1", "directed") if way else self._directed
+        if "weight" in attributes:
+            records.set(row, "weight", attributes["weight"])
+            records.defaults.setdefault("weight", "1")  # GEXF leaves out a weight of 1
+        if self.root == "gexf" and "kind" in attributes:
+            records.set(row, "type", attributes["kind"])
+        if self.root == "gexf" and "label" in attributes:
+            records.set(row, self._drawn(tag), attributes["label"])
+
+    def _drawn(self, kind: str) -> str:
+        """The attribute for the title in a drawing. It gives way to one that the user declared."""
+        return "drawn label" if kind in self._labelled else "label"
+
+    def _set_drawn(self, text: str) -> None:
+        if text.strip() and self._values.setdefault("", text) == text:  # of several, the first
+            self._set(text, self._drawn("node"))
+
     def _declare(self, tag: str, attributes: dict[str, str]) -> None:
         if tag in ("key", "attributes"):
             scope = attributes.get("for") or attributes.get("class", "all")
@@ -80,6 +113,12 @@ class _Reader:
         if tag in ("key", "attribute"):
             self._key = attributes.get("id", "")
             title = attributes.get("attr.name") or attributes.get("title") or self._key
+            if (
+                self.root == "gexf" and self._scope == ("edge",) and self._key == "weight"
+            ):  # it overrides the static one
+                title = "weight"
+                self.records["edge"].defaults.setdefault(title, "1")
+            self._labelled.update(self._scope * (title.lower() == "label"))
             self._titles |= {(kind, self._key): title for kind in self._scope}
 
     def _end(self, _: str) -> None:
@@ -87,19 +126,20 @@ class _Reader:
         self._text.clear()
         if tag == "data":
             self._set(text)
-        elif tag == "NodeLabel" and text:  # yEd's
-            self._set(text, "label")
+        elif tag == "NodeLabel":
+            self._set_drawn(text)
         elif tag == "default":
             for kind in self._scope:
                 self.records[kind].defaults[self._titles.get((kind, self._key), self._key)] = text
 
+    def _owner(self) -> tuple[str, int]:
+        """The innermost node or edge and its row, or else a graph or a port within that, and -1."""
+        return next((open for open in reversed(self._open) if open[1] >= 0 or open[0] in ("graph", "port")), ("", -1))
+
     def _set(self, value: str, name: str | None = None) -> None:
-        """Give the innermost node or edge an attribute, unless it belongs to a graph within that."""
-        for tag, row in reversed(self._open):
-            if row >= 0:
-                self.records[tag].set(row, name or self._titles.get((tag, self._key), self._key), value)
-            if row >= 0 or tag == "graph":
-                return
+        tag, row = self._owner()
+        if row >= 0:
+            self.records[tag].set(row, name or self._titles.get((tag, self._key), self._key), value)
 
     def _refuse(self, cause: str) -> None:
         raise InputError(f"{self.name}, line {self.parser.CurrentLineNumber:,}: {cause}")

@@ -6,7 +6,7 @@ NetworkX's reader fails on comments, and reads only one section of edges.
 import re
 
 from nodecast.core.errors import InputError
-from nodecast.io.graph_tables import Network, Records, check_declared
+from nodecast.io.graph_tables import Network, Records, check_declared, declared_direction
 from nodecast.tables.numbers import spells_number
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
@@ -33,12 +33,13 @@ class _Reader:
         self.edges = Records(name, "source", "target")
         self.vertices: dict[str, tuple[int, str]] = {}  # number -> line, name
         self.section, self.count, self.first_mode = "", -1, 0
-        self.matrix_row = 0
+        self.matrix_row, self.arcs, self.relation = 0, 0, ""
 
     def start(self, section: str, words: list[str]) -> None:
         if section not in _SECTIONS or (section == "vertices" and self.count >= 0):
             raise self.error(f"The section *{section} is not read here. Save the network alone, as a .net file.")
         self.section, self.matrix_row = section, 0
+        self.relation = words[-1].lstrip(":") if words and words[0].startswith(":") else ""  # *Arcs :1 "likes"
         if section == "vertices":
             self.count = int(self.number(words[0] if words else ""))
             self.first_mode = int(self.number(words[1])) if len(words) > 1 and words[1].isdecimal() else 0
@@ -57,7 +58,7 @@ class _Reader:
             self.edge(words[0], words[1], None if len(words) == 2 or drawing else words[2])
         elif self.section.endswith("list"):
             for other in words[1:]:
-                self.edge(words[0], other, None)
+                self.edge(words[0], other.removeprefix("-"), None)  # igraph, too, ignores the sign here
         elif self.section == "matrix":
             self.matrix_row += 1
             if len(words) != self.count - self.first_mode:
@@ -68,16 +69,22 @@ class _Reader:
 
     def edge(self, source: str, target: str, weight: str | None) -> None:
         row = self.edges.add(self.line, self.number(source), self.number(target))
+        self.arcs += self.section.startswith("arcs")
+        if self.relation:
+            self.edges.set(row, "type", self.relation)
         if weight is not None:
             self.edges.set(row, "weight", weight)
             self.edges.defaults["weight"] = "1"
 
     def network(self) -> Network:
+        if self.count < 0:
+            raise InputError(f"{self.name} is not Pajek: it has no *Vertices line.")
         nodes = Records(self.name, "number", "name")
         for number in map(str, range(1, self.count + 1)):
             line, name = self.vertices.get(number, (1, number))
             nodes.add(line, number, name)
-        return Network("Pajek", nodes.table(), self.edges.table(), usual_id="name")
+        edges, directed = declared_direction(self.edges.table(), self.arcs)
+        return Network("Pajek", nodes.table(), edges, usual_id="name", directed=directed)
 
     def number(self, word: str) -> str:
         if not (word.isascii() and word.isdecimal() and len(word) < 20):

@@ -1,8 +1,8 @@
 """The bytes of a file, a pipe or standard input, unpacked and within limits."""
 
 import bz2
+import codecs
 import io
-import json
 import lzma
 import os
 import sys
@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+import webencodings
 from isal import igzip, isal_zlib
 
 from nodecast.core.errors import InputError
@@ -26,7 +27,7 @@ _CHUNK = 1 << 22
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": igzip.open,  # three times as fast as zlib
-    b"BZh91AY": bz2.open,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ\x00": lzma.open,
 }
 
@@ -46,6 +47,7 @@ class Source:
             data = _from_zip(name, data)
         if not data or data.isspace():
             raise InputError(f"{name} is empty.")
+        check_fetched(name, data)
         return cls(name, data)
 
     @property
@@ -54,20 +56,19 @@ class Source:
         path = Path(self.name.lower())
         return (path.with_suffix("") if path.suffix in _PACKED_SUFFIXES else path).suffix
 
+    def head(self, encoding: str | None = None) -> str:
+        return _decoded(self.data[: 1 << 16], encoding, "replace").replace("\r", "\n")
+
     def utf8(self, encoding: str | None = None) -> bytes:
-        """The text in UTF-8, with every line ended by a line feed. A byte-order mark declares its own encoding."""
+        """The text in UTF-8, with every line ended by a line feed."""
         data = self.data
         if encoding or not data.isascii():
-            declared = json.detect_encoding(data)
-            encoding = declared if declared != "utf-8" else encoding or declared
             try:
-                data = data.decode(encoding).encode()
-            except LookupError:
-                raise InputError(f"There is no encoding {encoding!r}. Usual ones are cp1252 and utf-16.") from None
+                data = _decoded(data, encoding, "strict").encode()
             except UnicodeError as error:
                 line = len(data[: getattr(error, "start", 0) + 1].splitlines())
                 raise InputError(
-                    f"{self.name}, line {line:,}: The text is not {encoding.upper().removesuffix('-SIG')}. Save it as "
+                    f"{self.name}, line {line:,}: The text is not {(encoding or 'UTF-8').upper()}. Save it as "
                     "UTF-8, or name its encoding with --encoding, such as cp1252 for Western European Windows."
                 ) from None
         if (nul := data.find(b"\0")) >= 0:
@@ -76,6 +77,21 @@ class Source:
                 "file, or it needs --encoding utf-16-le."
             )
         return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _decoded(data: bytes, encoding: str | None, errors: str) -> str:
+    """As browsers decode: a byte-order mark declares its own encoding."""
+    try:
+        codec = codecs.lookup(encoding or "utf-8")
+        "".encode(codec.name)  # refuses hex and the like
+    except LookupError:
+        raise InputError(f"There is no encoding {encoding!r}. Usual ones are cp1252 and utf-16.") from None
+    return webencodings.decode(data, webencodings.Encoding(codec.name, codec), errors)[0]
+
+
+def check_fetched(name: str, start: bytes) -> None:
+    if start.startswith(b"version https://git-lfs"):
+        raise InputError(f"{name} is a Git LFS pointer, not the data. Run 'git lfs pull' in its repository.")
 
 
 def _read(location: Location) -> tuple[str, bytes]:

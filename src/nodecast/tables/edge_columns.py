@@ -41,7 +41,9 @@ def edge_columns(
 
 def names_a_column(headed: Table, choices: tuple[Choice, ...]) -> bool:
     """Whether the user chose a column by a name in this header."""
-    texts = [names.plain_name(choice) for choice in choices if isinstance(choice, str) and not choice.isdecimal()]
+    texts = [
+        names.plain_name(choice) for choice in choices if isinstance(choice, str) and not choice.lstrip("-").isdecimal()
+    ]
     return any(text in headed.names for text in texts)
 
 

@@ -1,7 +1,7 @@
 """Labels from a table with a row per node."""
 
-from collections.abc import Container
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,20 +9,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodecast.core.errors import InputError
-from nodecast.graph.columns import Column, missing
+from nodecast.graph.columns import Column, missing, select
+from nodecast.graph.index import Index, factorize
 from nodecast.graph.labels import ConflictError, Labels
 from nodecast.tables import names
 from nodecast.tables.edge_columns import heads_numbers, names_a_column
 from nodecast.tables.numbers import numeric_share, spells_number
 from nodecast.tables.table import Choice, Table
 
+LINE_BY_LINE = (
+    "If each line has the class of one node, in order, pass --first-node 0 or --first-node 1: the first line's node."
+)
 _NEARLY_ALL = 0.9
 _MANY_ROWS = 20  # with fewer, each label may well be the only one of its class
 
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """The rows of a table that have a label, and the positions of the two columns. A node may be in several rows."""
+    """A table, and the positions of its nodes and labels. A node may be in several rows, and a label may be empty."""
 
     table: Table
     node: int
@@ -41,8 +45,8 @@ class Pairs:
         """`known`, the graph's ids, helps to tell a header from data. `numeric` looks for values, not classes."""
         if table.width < 2:
             raise InputError(
-                f"{table.name} has one column, but labels need two: the node and its class. For a plain list of "
-                "known members of one set, use rank."
+                f"{table.name} has one column, but labels need two: the node and its class. "
+                f"{LINE_BY_LINE} If it lists the ids of one set's known members, use rank."
             )
         table = table.with_header(
             header, lambda headed: names_a_column(headed, (node, label)) or _is_header(headed, known), "labels-header"
@@ -57,9 +61,10 @@ class Pairs:
         if label_at is None:
             label_at = (_value_column if numeric else _class_column)(table, node_at)
         given = ~missing(table.cells(label_at))
+        table = table.where(given | ~missing(table.cells(node_at)))
         notes = [f"nodes from {table.title(node_at)}, labels from {table.title(label_at)}"]
         notes += [] if given.all() else [f"rows without a label: {(~given).sum():,}"]
-        return cls(table.where(given).noting(*notes), node_at, label_at)
+        return cls(table.noting(*notes), node_at, label_at)
 
     @property
     def nodes(self) -> Column:
@@ -69,6 +74,13 @@ class Pairs:
     def values(self) -> Column:
         return self.table.cells(self.label)
 
+    def classes(self) -> Index:
+        return factorize(select(self.values, ~missing(self.values)))[0]
+
+    def with_column(self, position: int, column: Any, notes: Sequence[str]) -> "Pairs":
+        columns = [column if at == position else old for at, old in enumerate(self.table.columns)]
+        return replace(self, table=replace(self.table, columns=columns).noting(*notes))
+
     def labels(self, values: Any = None) -> Labels:
         """One label a node: the cells of the label column, or `values` in their place."""
         try:
@@ -76,7 +88,9 @@ class Pairs:
         except ConflictError as error:
             first, second = map(self.table.place, error.rows)
             raise ConflictError(f"{self.table.name}, {first} and {second}: {error}", error.rows) from None
-        labels.info["notes"] = list(self.table.notes)
+        header = self.table.header
+        labels.info |= {"notes": list(self.table.notes), "column": header[self.label] if header else None}
+        labels.unlabelled = select(self.nodes, missing(self.values))
         return labels
 
 
@@ -115,7 +129,10 @@ def _lists_edges(table: Table) -> bool:
 
 def _class_column(table: Table, node: int) -> int:
     others = [at for at in table.filled() if at != node] or [at for at in range(table.width) if at != node]
-    if table.header is None:
+    if table.header is None:  # a row of numbers that ends in a word, as citation data sets have it
+        ends_in_word = len(others) > 2 and not numeric_share(table.columns[others[-1]])
+        if ends_in_word and all(numeric_share(table.columns[at]) == 1 for at in others[:-1][:20] + others[:-1][-20:]):
+            return others[-1]
         return _only(table, others)
     usual = [at for at in dict.fromkeys(names.label_names(table.names)) if at in others]
     repeating = [at for at in others if _repeats(table.columns[at])]
@@ -150,6 +167,7 @@ def _repeats(column: pa.ChunkedArray) -> bool:
 
 def _only(table: Table, positions: list[int]) -> int:
     if len(positions) != 1:
-        choices = " or ".join(map(table.title, positions[:12])) or "no column"
+        titles = [table.title(at) for at in positions]
+        choices = " or ".join(titles if len(titles) <= 12 else [*titles[:7], "...", *titles[-4:]]) or "no column"
         raise InputError(f"{table.name}: the labels could be in {choices}. Name the column with --label.")
     return positions[0]

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import Any
 
@@ -14,14 +13,18 @@ import pyarrow.compute as pc
 
 from nodecast.core.arrays import Ints
 from nodecast.core.errors import InputError
+from nodecast.core.notes import warning
 from nodecast.graph.columns import Column, as_column, is_text, missing, select, to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index, factorize
 from nodecast.graph.labels import Labels, class_order
 from nodecast.graph.matching import match, near_misses
+from nodecast.graph.spelling import Spelling
+from nodecast.tables.classes import split_label
 from nodecast.tables.labelling import Pairs
-from nodecast.tables.numbers import spells_number
 from nodecast.tables.table import Table, is_frame
+
+_FLAGS = (("1", "0"), ("1", "-1"), ("+1", "-1"), ("true", "false"), ("yes", "no"), ("y", "n"))  # member, non-member
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,7 @@ class Sets:
     labels: Index | None  # sorted; None for one set without a name
     pairs: tuple[Ints, Ints]  # positions in `labels` and in `nodes`
     notes: tuple[str, ...] = ()  # how a reader understood its file
+    negatives: Sets | None = None  # the known non-members, where a column of flags gave them too
 
     @classmethod
     def of(cls, given: Any, what: str = "The positives") -> Sets:
@@ -44,8 +48,24 @@ class Sets:
             return cls.from_columns(_ids(given, what))
         if (table := Table.of(given)).width == 1:
             return cls.from_columns(table.ids(0))
-        pairs = Pairs.of(table)
-        return cls.from_columns(pairs.nodes, pairs.values, pairs.table.notes)
+        return cls.from_pairs(one_label_a_row(Pairs.of(table)))
+
+    @classmethod
+    def from_pairs(cls, pairs: Pairs, flags: bool = True) -> Sets:
+        """A set for each label. With `flags`, a column of 1 and 0, or the like, is one set and its negatives."""
+        given = ~missing(pairs.values)
+        nodes, labels, notes = select(pairs.nodes, given), select(pairs.values, given), pairs.table.notes
+        sets = cls.from_columns(nodes, labels, notes)
+        names = to_list(sets.labels.column) if flags and sets.labels is not None and len(sets) == 2 else []
+        texts = [str(name).lower().removesuffix(".0") for name in names]
+        for yes in (texts.index(flag[0]) for flag in _FLAGS if set(flag) == set(texts)):
+            members, note = (
+                sets.pairs[0] == yes,
+                f"{names[yes]!r} marks the members, and {names[1 - yes]!r} the negatives",
+            )
+            negatives = cls.from_columns(select(nodes, ~members))
+            return replace(cls.from_columns(select(nodes, members), None, [*notes, note]), negatives=negatives)
+        return sets
 
     @classmethod
     def from_columns(cls, nodes: Column, labels: Column | None = None, notes: Iterable[str] = ()) -> Sets:
@@ -77,51 +97,41 @@ class Sets:
     def __repr__(self) -> str:
         return f"<Sets: {len(self):,}, on {len(self.nodes):,} nodes>"
 
+    def opposed(self, negatives: Any) -> Sets | None:
+        """The known non-members: `negatives`, or those that came with these members."""
+        if negatives is None or negatives is self.negatives:
+            return self.negatives
+        others = Sets.of(negatives, "The negatives")
+        if self.negatives is not None or others.negatives is not None:
+            raise InputError("A column of flags, such as 1 and 0, gives both members and negatives. Give it alone.")
+        return others
+
     def locate(self, graph: Graph) -> tuple[list[Ints], list[str]]:
         """The positions in `graph` of each set's members, sorted, and notes on those that were not found as spelled."""
-        nodes, notes = Spelling(graph).respell(self.nodes)
-        positions = match(graph, nodes)
+        ids, notes = Spelling(graph).respell(self.nodes.column)
+        positions = match(graph, nodes := Index(ids))
         if len(lacking := np.flatnonzero(positions < 0)):
             notes.append(f"not in the graph, so left out: {len(lacking):,}, such as {nodes[lacking[0]]!r}")
-            notes += filter(None, [near_misses(graph, nodes, lacking)])
+            notes += map(warning, filter(None, [near_misses(graph, nodes, lacking)]))
         codes, members = self.pairs[0].astype(np.int64), positions[self.pairs[1]]
         codes, members = np.divmod(np.unique((codes * graph.n_nodes + members)[members >= 0]), graph.n_nodes)
         starts, members = np.searchsorted(codes, np.arange(len(self) + 1)), members.astype(np.int32)
         return [members[start:stop] for start, stop in pairwise(starts)], notes
 
 
-class Spelling:
-    """A graph's ids, with or without the species that STRING puts before every one: `4932.Q0045` or `Q0045`."""
-
-    def __init__(self, graph: Graph) -> None:
-        self._graph, self.prefix, ids = graph, "", graph.index.column
-        species = re.match(r"[1-9][0-9]*\.", ids[0].as_py()) if _is_text(ids) else None
-        if species and pc.all(pc.starts_with(ids, species[0])).as_py():
-            self.prefix = species[0]
-
-    def __contains__(self, name: Any) -> bool:
-        return self.spell(name) in self._graph
-
-    def spell(self, name: Any) -> Any:
-        """The graph's id for `name`, or else `name`. A number gets no prefix: 1.5 is no spelling of 5."""
-        if not self.prefix or not isinstance(name, str) or name in self._graph or spells_number(name):
-            return name
-        return self.prefix + name if self.prefix + name in self._graph else name
-
-    def respell(self, names: Index) -> tuple[Index, list[str]]:
-        """`names` as the graph spells them, where two may become one, and a note if any changed."""
-        pairs = [(name, self.spell(name)) for name in to_list(names.column)] if self.prefix else []
-        if not (changed := [pair for pair in pairs if pair[0] != pair[1]]):
-            return names, []
-        note = (
-            f"matched by adding the prefix {self.prefix!r} that every id of the graph has: {len(changed):,}, such as "
-            f"{changed[0][0]!r} to {changed[0][1]!r}"
-        )
-        return Index(as_column([spelled for _, spelled in pairs], "The ids")), [note]
-
-
-def _is_text(column: Column) -> bool:
-    return isinstance(column, pa.ChunkedArray) and len(column) > 0 and is_text(column)
+def one_label_a_row(pairs: Pairs, separator: str | None = None) -> Pairs:
+    """With a row for each label of a cell that holds a list, or a text that `separator` parts."""
+    column, table = pairs.table.columns[pairs.label], pairs.table
+    if separator and is_text(column):
+        lists = [split_label(cell or "", separator) for cell in column.to_pylist()]
+        column = pa.chunked_array([lists], pa.list_(pa.string()))
+    if not pa.types.is_nested(column.type) or pa.types.is_struct(column.type):
+        return pairs
+    rows = pc.list_parent_indices(column).to_numpy()
+    taken = replace(
+        table, columns=[cells.take(rows) for cells in table.columns], place=lambda row: table.place(rows[row])
+    )
+    return replace(pairs, table=taken).with_column(pairs.label, pc.list_flatten(column), [])
 
 
 def _holds_collections(given: Any) -> bool:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,11 @@ from nodecast.core.errors import InputError
 from nodecast.graph.columns import Column, as_column, decoded, missing, to_numpy
 from nodecast.tables.names import plain_name
 
-Choice = str | int | None  # a column's name, its number from 1, or None to have it found
+Choice = str | int | None  # a column's name, its number from 1 or from -1 at the end, or None to have it found
+
+_UNIT = re.compile(r":?[-\u2013\u2014]+:?|\[[^\[\]]*\]|\([^(),]*\)")
+_DIGITS = re.compile(r"[-+]?[\d.][\d., ]*([eE][-+]?\d+)?")
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 def _row_number(row: int) -> str:
@@ -32,6 +38,8 @@ class Table:
     place: Callable[[int], str] = _row_number  # "line 7" for a row counted from 0; it may be slow
     notes: tuple[str, ...] = ()  # what was skipped or chosen, for the summary
     decimal_comma: bool = False  # whether 1,234 is known to be a fraction
+    directed: bool | None = None  # of edges, where the format declares it
+    bipartite: bool | None = None  # likewise
 
     @classmethod
     def of(cls, frame: Any, name: str = "The table") -> Table:
@@ -65,8 +73,9 @@ class Table:
         headed = replace(self, columns=rest, header=self.row(0), place=lambda row: place(row + 1))
         guess = "" if wanted is not None else " (--{}{} if it is not)"
         if wanted or (wanted is None and likely(headed)):
-            return headed._without_repeated_header().noting(f"{self.place(0)} is a header{guess.format('no-', option)}")
-        return self.noting(f"no header: {self.place(0)} is data{guess.format('', option)}")
+            headed = headed.noting(f"{self.place(0)} is a header{guess.format('no-', option)}")
+            return headed._without_repeated_header()._without_units()._without_totals()
+        return self._without_totals().noting(f"no header: {self.place(0)} is data{guess.format('', option)}")
 
     def noting(self, *notes: str) -> Table:
         return replace(self, notes=(*self.notes, *notes))
@@ -74,9 +83,12 @@ class Table:
     def find(self, choice: str | int, option: str) -> int:
         """The position of the column that the user chose with `option`."""
         text = str(choice)
-        for names, name in ((self.header or [], text), (self.names, plain_name(text))):
-            if name and name in names:
-                return list(names).index(name)
+        if text in (self.header or []) and text:
+            return list(self.header or []).index(text)
+        if text[:1] == "-" and text[1:].isdecimal():  # counted from the end
+            text = str(self.width + 1 + int(text)) if 0 < -int(text) <= self.width else text
+        elif plain_name(text) and plain_name(text) in self.names:
+            return self.names.index(plain_name(text))
         if text.isdecimal() and 1 <= int(text) <= self.width:
             return int(text) - 1
         raise InputError(f"{self.name} has no column {text!r} for --{option}. {self.listing()}")
@@ -128,6 +140,31 @@ class Table:
             return self
         repeats = to_numpy(reduce(pc.and_, (pc.equal(*pair) for pair in named)).fill_null(False))
         return self.where(~repeats).noting(f"repeated headers skipped: {repeats.sum():,}") if repeats.any() else self
+
+    def _without_units(self) -> Table:
+        """A row such as `-,-,kg` below the header."""
+        if len(self) < 2 or self.width < 2:
+            return self
+        pairs = list(zip(self.row(0), self.row(1), strict=True))
+        marks = [not cell or bool(_UNIT.fullmatch(cell) and not _UNIT.fullmatch(below)) for cell, below in pairs]
+        units = [bool(_DIGITS.fullmatch(below) and not _DIGITS.fullmatch(cell)) for cell, below in pairs]
+        if not all(map(or_, marks, units)) or not marks[0]:
+            return self
+        return self.where(np.arange(len(self)) > 0).noting(f"{self.place(0)} is a row of units, and skipped")
+
+    def _without_totals(self) -> Table:
+        """A last row such as `Total,,17`, whose numbers are the sums of their columns."""
+        last = self.row(len(self) - 1) if len(self) > 2 else [""]
+        if plain_name(last[0]) not in _TOTALS or not any(last[1:]):
+            return self
+        try:
+            filled = (column for column, cell in zip(self.columns[1:], last[1:], strict=True) if cell)
+            values = [to_numpy(pc.replace_substring(column, ",", ".").cast(pa.float64())) for column in filled]
+        except pa.ArrowInvalid:
+            return self
+        if not all(np.isclose(np.nansum(column[:-1]), column[-1], rtol=1e-3) for column in values):
+            return self
+        return self.where(np.arange(len(self)) < len(self) - 1).noting("the last row has the totals, and is skipped")
 
 
 def is_frame(value: Any) -> bool:

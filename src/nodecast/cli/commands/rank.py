@@ -26,28 +26,30 @@ class Members:
         str,
         Argument(
             metavar="POSITIVES",
-            help="The known members: a plain list of ids, a table with a row per node and label, or a GO annotation "
-            "file.",
+            help="The known members: a plain list of ids, a table with a row per node and label, GMT, or a GO "
+            "annotation file. A column of 1 and 0 gives members and non-members.",
         ),
     ]
     negatives: Annotated[str | None, text("FILE", "Known non-members, in any of those forms.", "--negatives")] = None
+    separator: Annotated[
+        str | None, text("CHAR", "What parts several labels in one cell, as in T2;T20.", "--label-separator")
+    ] = None
     options: LabelOptions
 
     def read(self, graph: "Graph") -> "tuple[Sets, Sets | None]":
         """The options that name columns, a sheet or a header are about POSITIVES alone."""
-        from nodecast.io.labels import read_sets
+        from nodecast.io.sets import read_sets
 
-        options, dialect = self.options, self.options.dialect
-        common: dict[str, Any] = {"graph": graph, "aliases": options.aliases, "id": options.id}
+        options = self.options
+        arguments: dict[str, Any] = {**options.arguments, "graph": graph, "separator": self.separator}
         with progress(f"Reading {self.positives}"):
-            saved: dict[str, Any] = vars(dialect) | {"header": options.labels_header}
-            positives = read_sets(self.positives, options.node, options.label, **common, **saved)
+            positives = read_sets(self.positives, options.node, options.label, **arguments)
         _describe(f"Positives {self.positives}", positives)
         if self.negatives is None:
-            return positives, None
+            return positives, positives.negatives
         label = "none" if positives.labels is None and options.label is not None else None
-        saved = {"encoding": dialect.encoding, "verbatim": dialect.verbatim}
-        negatives = read_sets(self.negatives, None, label, **common, **saved)
+        own = "header", "format", "delimiter", "sheet", "first_node"
+        negatives = read_sets(self.negatives, None, label, **arguments | dict.fromkeys(own))
         _describe(f"Negatives {self.negatives}", negatives)
         return positives, negatives
 

@@ -1,0 +1,106 @@
+"""Parquet: a file, or the folder of parts that Spark, Dask or DuckDB writes."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from nodecast.core.errors import InputError
+from nodecast.core.memory import BEYOND_ONE_MACHINE, check_memory
+from nodecast.io.source import check_expansion, check_fetched
+from nodecast.tables.table import Table
+
+_CELL = 4  # the fewest bytes that an id or a number takes once it is decoded
+
+
+class Part(NamedTuple):
+    """A file, and the values that folders such as `type=wire` give all its rows."""
+
+    file: Any
+    keys: dict[str, str | None]
+
+    def read(self, reader: Any, groups: list[int]) -> pa.Table:
+        table = reader.read_row_groups(groups)
+        for key, value in self.keys.items():
+            if key not in table.column_names:
+                table = table.append_column(key, pa.repeat(pa.scalar(value, pa.string()), len(table)))
+        return table
+
+
+def is_parquet(path: Path) -> bool:
+    """Whether the name says so. Such a file need not be read whole first."""
+    return os.path.isdir(path) or (path.suffix.lower() in (".parquet", ".pq") and os.path.isfile(path))
+
+
+def parquet_parts(path: Path) -> list[Part]:
+    """The file, or those of a folder that `pyarrow.dataset` reads, in its order."""
+    if not os.path.isdir(path):
+        return [Part(str(path), {})]
+    from pyarrow import dataset
+
+    try:
+        files = dataset.dataset(path, pa.schema([]), format="parquet").files
+        # As text, since a key such as 007 would be taken for the number 7.
+        keys = {
+            part.partition("=")[0]
+            for file in files
+            for part in Path(file).relative_to(path).parent.parts
+            if "=" in part
+        }
+        hive = dataset.HivePartitioning(pa.schema([(key, pa.string()) for key in sorted(keys)]))
+        found = [dataset.get_partition_keys(hive.parse(Path(file).relative_to(path).as_posix())) for file in files]
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{path} cannot be read as a folder of Parquet files: {error}") from None
+    if not files:
+        raise InputError(f"{path} is a folder without Parquet files. Name a file in it.")
+    return [
+        Part(file, {key: values.get(key) for key in sorted(keys)}) for file, values in zip(files, found, strict=True)
+    ]
+
+
+def read_parquet(name: str, location: Path | bytes) -> Table:
+    parts = [Part(pa.BufferReader(location), {})] if isinstance(location, bytes) else parquet_parts(location)
+    size = len(location) if isinstance(location, bytes) else sum(os.path.getsize(part.file) for part in parts)
+    metadata = [open_part(part, name).metadata for part in parts]
+    groups = [file.row_group(at) for file in metadata for at in range(file.num_row_groups)]
+    check_expansion(name, size, sum(max(g.total_byte_size, g.num_rows * g.num_columns) for g in groups))
+    decoded = sum(max(g.total_byte_size, _CELL * g.num_rows * g.num_columns) for g in groups)
+    check_memory(decoded, f"Reading {name}", BEYOND_ONE_MACHINE)
+    try:
+        tables = [table for part in parts for table in _row_groups(part, open_part(part, name))]
+        table = pa.concat_tables(tables, promote_options="permissive")
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{name} cannot be read as Parquet: {error}") from None
+    return Table.of(with_text(table), name).noting("read as Parquet" + f", in {len(parts):,} parts" * (len(parts) > 1))
+
+
+def open_part(part: Part, name: str) -> Any:
+    from pyarrow import parquet
+
+    try:
+        return parquet.ParquetFile(part.file, pre_buffer=False)
+    except (pa.ArrowException, OSError) as error:
+        if isinstance(part.file, str) and os.access(name := part.file, os.R_OK):
+            with open(name, "rb") as stream:
+                check_fetched(name, stream.read(100))
+        raise InputError(f"{name} cannot be read as Parquet: {error}") from None
+
+
+def with_text(table: pa.Table) -> pa.Table:
+    """Binary columns as text, as Impala writes strings. If some are no UTF-8, such as hashes, all become hex."""
+    kinds = pa.types.is_binary, pa.types.is_large_binary, pa.types.is_fixed_size_binary
+    binary = {at: column for at, column in enumerate(table.columns) if any(is_(column.type) for is_ in kinds)}
+    try:
+        texts = [column.cast(pa.large_string()) for column in binary.values()]
+    except pa.ArrowInvalid:
+        cells = (column.to_pylist() for column in binary.values())
+        texts = [pa.array([cell.hex() if cell else None for cell in column], pa.large_string()) for column in cells]
+    for at, text in zip(binary, texts, strict=True):
+        table = table.set_column(at, table.column_names[at], text)
+    return table
+
+
+def _row_groups(part: Part, reader: Any) -> list[pa.Table]:
+    """One at a time: a whole column grows by doubling, and takes up to three times its size."""
+    return [part.read(reader, [at]) for at in range(reader.num_row_groups)] or [part.read(reader, [])]
