@@ -1,5 +1,6 @@
 """Text whose lines have any number of cells: SIF, adjacency lists, GMT, a node's labels, and a class a line."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -119,10 +120,11 @@ def parse_classes(name: str, text: bytes, header: bool | None) -> Table:
 
 
 def _listed(name: str, text: bytes, delimiter: str | None) -> _Lines:
+    text = re.sub(rb"\A#(?=.*\n# )", b"# ", text)  # NetworkX starts with its command line, and no space
+    if re.match(rb"(?:[#%].*\n|\n)*+\S+:\s", text):  # as in `1: 2, 3`
+        text, delimiter = re.sub(rb"(?m)^(\S+):|,", rb"\1 ", text), " "
     head = text[: 1 << 16].decode(errors="ignore").split("\n")[:200]
     delimiter = delimiter or layout.find_delimiter(head).replace(layout.ONE_COLUMN, "\t" if b"\t" in text else " ")
-    if all(layout.is_comment(line, " ") or not line or line.split()[0].endswith(":") for line in head if line.strip()):
-        text = pc.replace_substring_regex(pa.array([text]), rb"(?m)^(\S+):", rb"\1" + delimiter.encode())[0].as_py()
     return _Lines.of(name, text, delimiter)
 
 

@@ -48,8 +48,8 @@ class Members:
         if self.negatives is None:
             return positives, positives.negatives
         label = "none" if positives.labels is None and options.label is not None else None
-        own = "header", "format", "delimiter", "sheet", "first_node"
-        negatives = read_sets(self.negatives, None, label, **arguments | dict.fromkeys(own))
+        arguments |= dict.fromkeys(["header", "format", "delimiter", "sheet", "first_node"])
+        negatives = read_sets(self.negatives, None, label, **arguments)
         _describe(f"Negatives {self.negatives}", negatives)
         return positives, negatives
 
