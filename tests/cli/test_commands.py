@@ -50,10 +50,8 @@ def test_predict_writes_a_row_per_node_and_a_summary():
 
 
 def test_the_summary_points_out_near_misses(files):
-    (files / "sloppy.csv").write_text("node,label\n007,kinase\nc,Kinase\nX,kinase\n")
-    summary = run("predict edges.csv sloppy.csv -m nearest").stderr
-    assert "'Kinase' and 'kinase' look alike" in summary
-    assert "letter case, as 'X' and 'x'" in summary
+    (files / "sloppy.csv").write_text("node,label\n007,kinase\nc,receptor\nx.1,kinase\n")
+    assert "a suffix, as 'x.1' and 'x'" in run("predict edges.csv sloppy.csv -m nearest -q").stderr
 
 
 def test_standard_input_scores_and_quiet(files):
