@@ -48,7 +48,7 @@ def job(tmp_path_factory):
 
 
 def spread(client, frame, **options):
-    return loading.spread_graph(client, dd.from_pandas(frame, npartitions=3, sort=False), EdgeOptions(**options))
+    return loading.distribute_graph(client, dd.from_pandas(frame, npartitions=3, sort=False), EdgeOptions(**options))
 
 
 @pytest.mark.parametrize("method", ["auto", "harmonic", "wta:trees=3,tree=kruskal", "wta:tree=mst"])

@@ -54,7 +54,7 @@ def test_ceilings_are_never_below_the_resistances(p, monkeypatch):
         exact = pairwise.resistances(graph, p)
         with monkeypatch.context() as patch:
             patch.setattr(pairwise, "MOST_SOLVED", 0)
-            assert (pairwise.resistance_ceilings(graph, p) >= exact * (1 - 1e-7)).all()
+            assert (pairwise.resistance_upper_bounds(graph, p) >= exact * (1 - 1e-7)).all()
 
 
 def least_cover(near):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from nodecast.base.method import Method
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.numbers import real_number
+from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.labels import Labels
 from nodecast.graph.subgraphs import Components
@@ -20,8 +20,38 @@ from nodecast.methods import DEFAULT, resolve
 from nodecast.tables.coerce import as_graph
 
 
-def mistake_bound(graph: Any, truth: Any, method: str | Method = DEFAULT, seed: int = 0) -> float:
-    """A number of mistakes that `learner(graph, method, seed=seed)` exceeds in no order. `truth` labels every node."""
+def mistake_bound(graph: GraphLike, truth: LabelsLike, method: str | Method = DEFAULT, seed: int = 0) -> float:
+    """The most mistakes that an online learner can make on a labelling, in any order of the nodes.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    truth : mapping or pandas.Series
+        The label of every node.
+    method : str or Method, default "auto"
+        The method, as for `learner`.
+    seed : int, default 0
+        The learner's seed. The bound holds for ``learner(graph, method, seed=seed)``.
+
+    Returns
+    -------
+    float
+        The method's published bound, for this graph and labelling.
+
+    Raises
+    ------
+    InputError
+        If the method has no bound, or a node has no label.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph, truth = nc.generators.path(64), {node: node < 32 for node in range(64)}
+    >>> bound = nc.mistake_bound(graph, truth, "wta:trees=1")
+    >>> bound, nc.replay(nc.learner(graph, "wta:trees=1"), truth).mistakes <= bound
+    (12.0, True)
+    """
     method, seed = resolve(method), whole_number("seed", seed)
     graph, truth = as_graph(graph), Labels.of(truth)
     task, inside = matched_task(graph, truth, seed)
@@ -33,25 +63,88 @@ def mistake_bound(graph: Any, truth: Any, method: str | Method = DEFAULT, seed: 
     return float((method.bound(task) if graph.n_nodes else 0) + np.count_nonzero(~inside))
 
 
-def resistance_diameter(graph: Any, p: float = 2) -> float:
-    """The greatest p-resistance between two nodes: inf if the graph has several components."""
+def resistance_diameter(graph: GraphLike, p: float = 2) -> float:
+    """The greatest p-resistance between two nodes.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    p : float, default 2
+        The exponent of the p-resistance, above 1 and finite. 2 is the effective resistance.
+
+    Returns
+    -------
+    float
+        The diameter, or inf if the graph has several components.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> round(nc.resistance_diameter(nc.generators.clique(4)), 6)
+    0.5
+    """
     adjacency, p = as_graph(graph).adjacency, _exponent(p)
     if adjacency.n_components > 1:
         return math.inf
     return max((float(matrix.max()) for _, matrix in _resistances(adjacency, p)), default=0.0)
 
 
-def covering_number(graph: Any, rho: float, p: float = 2) -> int:
-    """The fewest sets of p-resistance diameter at most `rho` that hold every node.
+def covering_number(graph: GraphLike, rho: float, p: float = 2) -> int:
+    """The fewest sets of small p-resistance diameter that hold every node.
 
-    It is exact, or raises `WorkLimitError`. `cover` gives an upper bound quickly.
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    rho : float
+        The greatest p-resistance between two nodes of one set.
+    p : float, default 2
+        The exponent of the p-resistance, above 1 and finite. 2 is the effective resistance.
+
+    Returns
+    -------
+    int
+        The exact number.
+
+    Raises
+    ------
+    WorkLimitError
+        If the search takes too long. `cover` gives an upper bound quickly.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> nc.covering_number(nc.generators.barbell(5), rho=0.5)
+    2
     """
     adjacency, rho, p = as_graph(graph).adjacency, real_number("rho", rho, 0), _exponent(p)
     return len(_isolated(adjacency)) + sum(fewest_sets(matrix, rho) for _, matrix in _resistances(adjacency, p))
 
 
-def cover(graph: Any, rho: float, p: float = 2) -> list[Array]:
-    """A greedy partition of the nodes into sets of p-resistance diameter at most `rho`."""
+def cover(graph: GraphLike, rho: float, p: float = 2) -> list[Array]:
+    """Partition the nodes greedily into sets of small p-resistance diameter.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    rho : float
+        The greatest p-resistance between two nodes of one set.
+    p : float, default 2
+        The exponent of the p-resistance, above 1 and finite. 2 is the effective resistance.
+
+    Returns
+    -------
+    list of ndarray
+        Each set's nodes. There are at least `covering_number` sets.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> [nodes.tolist() for nodes in nc.cover(nc.generators.barbell(3), rho=0.7)]
+    [[0, 1, 2], [3, 4, 5]]
+    """
     graph, rho, p = as_graph(graph), real_number("rho", rho, 0), _exponent(p)
     found = list(_isolated(graph.adjacency)[:, None])
     for nodes, matrix in _resistances(graph.adjacency, p):

@@ -10,6 +10,7 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Floats
 from nodecast.core.errors import InputError, WorkLimitError, whole_number
+from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
@@ -39,11 +40,34 @@ class Resistances(np.ndarray):
         return _with_error, (self.view(np.ndarray), self.error)
 
 
-def edge_resistances(graph: Any, error: float = 0.05, seed: int = 0) -> Resistances:
-    """The effective resistance across each edge, in the order of `graph.edges()`.
+def edge_resistances(graph: GraphLike, error: float = 0.05, seed: int = 0) -> Resistances:
+    """The effective resistance across each edge.
 
-    They are exact if at most 2,000 nodes are left once trees and chains are taken away. Otherwise they are sampled
-    until the mean relative standard error is at most `error`. `error=0` asks for exact values, up to 6,000 such nodes.
+    The values are exact if at most 2,000 nodes are left once trees and chains are eliminated. Otherwise they are
+    estimated by random projection (Spielman and Srivastava 2011).
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    error : float, default 0.05
+        The mean relative standard error to reach, from 0.001 to below 1. 0 asks for exact values, up to 6,000 such
+        nodes.
+    seed : int, default 0
+        The seed of the random numbers.
+
+    Returns
+    -------
+    ndarray
+        In the order of ``graph.edges()``. Its attribute ``exact`` says whether it is, and ``error`` is the error
+        reached.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> resistances = nc.edge_resistances(nc.generators.clique(3))
+    >>> resistances.round(3).tolist(), resistances.exact
+    ([0.667, 0.667, 0.667], True)
     """
     adjacency, seed = as_graph(graph).adjacency, whole_number("seed", seed)
     if isinstance(error, bool) or not isinstance(error, Real) or not (error == 0 or LEAST_ERROR <= float(error) < 1):
@@ -97,8 +121,31 @@ class Cutsize:
         return f"<Cutsize: {self.edges:,} edges of weight {self.weight:.6g}>"
 
 
-def cutsize(graph: Any, labels: Any, seed: int = 0) -> Cutsize:
-    """How many edges join different labels. The mistake bounds of the online methods grow with it."""
+def cutsize(graph: GraphLike, labels: LabelsLike, seed: int = 0) -> Cutsize:
+    """Measure the cut of a labelling: the edges that join different labels. Mistake bounds grow with it.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    labels : mapping or pandas.Series
+        A label by node. An edge with an unlabelled end is not cut.
+    seed : int, default 0
+        The seed of `edge_resistances`, where they are estimated.
+
+    Returns
+    -------
+    Cutsize
+        With the number of cut ``edges``, their ``weight``, the number of ``unknown`` edges with an unlabelled end,
+        ``expected_in_tree``, the mean number of cut edges in a random spanning tree, and whether that is ``exact``.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> cut = nc.cutsize(nc.generators.clique(3), {0: "x", 1: "x", 2: "y"})
+    >>> cut.edges, round(cut.expected_in_tree, 3)
+    (2, 1.333)
+    """
     graph, labels = as_graph(graph), Labels.of(labels)
     positions, code = match(graph, labels.nodes), np.full(graph.n_nodes, -1, np.int32)
     code[positions[positions >= 0]] = labels.codes[positions >= 0]

@@ -8,6 +8,7 @@ import numpy as np
 from nodecast.core.arrays import Floats
 from nodecast.core.errors import InputError
 from nodecast.core.memory import check_memory
+from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.columns import to_list
 from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
@@ -17,11 +18,34 @@ from nodecast.tables.coerce import as_graph
 _BYTES, _NEWTON_BYTES = 25, 200  # at least, for each node and edge
 
 
-def interpolate(graph: Any, values: Any, p: float = 2, lengths: bool = False) -> Floats:
-    """The array over `graph.nodes` that keeps `values`, a mapping or a pandas Series, and is otherwise smoothest.
+def interpolate(graph: GraphLike, values: LabelsLike, p: float = 2, lengths: bool = False) -> Floats:
+    """p-Laplacian interpolation: the smoothest function on the nodes that keeps the given values.
 
-    It minimises the sum of w |u_i - u_j|^p, or with `lengths` of (w |u_i - u_j|)^p, for p from 1 to inf. It is NaN
-    where no value reaches.
+    It minimises the sum over edges of ``w * |u_i - u_j| ** p``: total variation at p = 1, the harmonic function at 2,
+    and the Lipschitz (lex-minimal) extension at inf.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    values : mapping or pandas.Series
+        A finite number for some nodes.
+    p : float, default 2
+        The exponent: 1, a number from 1.001 to 512, or inf.
+    lengths : bool, default False
+        Whether to minimise the sum of ``(w * |u_i - u_j|) ** p`` instead, so that an edge has the length 1/w at every
+        p.
+
+    Returns
+    -------
+    ndarray
+        A value for each of ``graph.nodes``, or NaN where no given value is connected to it.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> nc.interpolate(nc.generators.path(5), {0: 0, 4: 10}).round(3).tolist()
+    [0.0, 2.5, 5.0, 7.5, 10.0]
     """
     graph, p, values = as_graph(graph), exponent(p), Labels.of(values)
     numbers = np.array([_number(value) for value in to_list(values.classes.column)], float)[values.codes]

@@ -13,7 +13,7 @@ from nodecast.core.errors import InputError, WorkLimitError
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.subgraphs import Components
 from nodecast.laplacian.covering import covers
-from nodecast.laplacian.pairwise import resistance_ceilings
+from nodecast.laplacian.pairwise import resistance_upper_bounds
 
 _BUDGET_COMPONENTS = 200
 
@@ -56,7 +56,7 @@ def interpolation_bound(method: Method, truth: Task, p: float, lengths: bool, fo
             graph = graph.reweighted((graph.weights / graph.weight_range[1]) ** p)
             if not graph.weights.all():
                 raise WorkLimitError(f"The weights span too wide a range for the bound of {method}.")
-        sizes, diameters = covers(resistance_ceilings(graph, p))
+        sizes, diameters = covers(resistance_upper_bounds(graph, p))
         with np.errstate(over="ignore"):
             terms = np.outer(2**p * class_cuts(graph, codes), diameters) ** (2 / p) / (p - 1)
         return float(np.min(sizes + (binary_problems(terms).sum(axis=0) if forward else terms.sum(axis=0) / 2)))

@@ -17,8 +17,8 @@ _PATIENCE = 10  # seconds
 
 
 def predict_on_cluster(address: str, inputs: Inputs, method: "Method", seed: int) -> "nc.Result":
-    from nodecast.cluster.loading import spread_graph
-    from nodecast.cluster.methods import on_cluster, predict_spread
+    from nodecast.cluster.loading import distribute_graph
+    from nodecast.cluster.methods import on_cluster, predict_distributed
     from nodecast.tables.edges import EdgeOptions
 
     given, method = inputs.graph_options, on_cluster(method)
@@ -32,8 +32,8 @@ def predict_on_cluster(address: str, inputs: Inputs, method: "Method", seed: int
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
     with client:
-        graph, network = spread_graph(client, inputs.graph, options)
+        graph, network = distribute_graph(client, inputs.graph, options)
         summary.describe_graph(inputs.graph, graph)
         labels = inputs.label_options.read(inputs.labels, graph)
         check_classes(inputs.labels, labels)
-        return predict_spread(graph, network, labels, method, seed)
+        return predict_distributed(graph, network, labels, method, seed)

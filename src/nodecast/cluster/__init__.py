@@ -1,27 +1,32 @@
 """Prediction on a Dask cluster. The edges stay in blocks on the workers; only arrays over the nodes are held whole."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from nodecast.api.result import Result
 from nodecast.base.method import Method
-from nodecast.cluster.loading import spread_graph
-from nodecast.cluster.methods import on_cluster, predict_spread
+from nodecast.cluster.loading import distribute_graph
+from nodecast.cluster.methods import on_cluster, predict_distributed
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.extras import require
+from nodecast.core.types import LabelsLike, PathLike
 from nodecast.graph.assembly import Repeats
 from nodecast.graph.labels import Labels
 from nodecast.methods import DEFAULT, resolve
 from nodecast.tables.edges import EdgeOptions
 from nodecast.tables.table import Choice
 
+if TYPE_CHECKING:
+    from dask.dataframe import DataFrame
+    from distributed import Client
+
 __all__ = ["predict"]
 
 
 def predict(
-    edges: Any,
-    labels: Any,
+    edges: "PathLike | DataFrame",
+    labels: LabelsLike,
     method: str | Method = DEFAULT,
-    client: Any = None,
+    client: "Client | None" = None,
     seed: int = 0,
     *,
     source: Choice = None,
@@ -31,10 +36,38 @@ def predict(
     distances: bool = False,
     min_weight: float | None = None,
 ) -> Result:
-    """`nodecast.predict` for a Dask DataFrame of edges, or Parquet files that every worker can read.
+    """`nodecast.predict` on a Dask cluster, for edges that do not fit on one machine.
 
-    The method is `auto`, `harmonic` or `wta`. `client` defaults to the current `dask.distributed.Client`. The other
-    options are those of `read_graph`.
+    Parameters
+    ----------
+    edges : dask.dataframe.DataFrame, str or path
+        A table of edges, or Parquet files that every worker can read.
+    labels : mapping or pandas.Series
+        A label for some nodes.
+    method : str or Method, default "auto"
+        ``auto``, ``harmonic``, or ``wta`` with ``kruskal`` or ``mst`` trees.
+    client : distributed.Client, optional
+        By default the current one.
+    seed : int, default 0
+        The seed of the random numbers.
+    source, target, weight, repeats, distances, min_weight
+        As in `nodecast.read_graph`.
+
+    Returns
+    -------
+    Result
+        The prediction. What needs the edges, such as `Result.plot`, is refused.
+
+    Examples
+    --------
+    >>> import dask.dataframe as dd
+    >>> from distributed import Client
+    >>> from nodecast import cluster
+    >>> edges = dd.from_dict({"source": ["a", "b", "c"], "target": ["b", "c", "d"]}, npartitions=2)
+    >>> with Client(processes=False, n_workers=1, dashboard_address=None) as client:
+    ...     result = cluster.predict(edges, {"a": "x", "d": "y"}, "harmonic", client)
+    >>> result["c"]
+    'y'
     """
     method, labels, seed = on_cluster(resolve(method)), Labels.of(labels), whole_number("seed", seed)
     if client is None:
@@ -43,4 +76,4 @@ def predict(
         except ValueError:
             raise InputError("No Dask client is running. Pass client=dask.distributed.Client(ADDRESS).") from None
     options = EdgeOptions(source, target, weight, None, repeats, distances, min_weight)
-    return predict_spread(*spread_graph(client, edges, options), labels, method, seed)
+    return predict_distributed(*distribute_graph(client, edges, options), labels, method, seed)

@@ -36,7 +36,7 @@ class Block(NamedTuple):
         return np.arange(self.own.start, self.own.stop, self.own.step, dtype=np.int32).repeat(np.diff(self.indptr))
 
 
-def outline(block: Block) -> tuple[Floats, Offsets, float, Ints]:
+def summarise(block: Block) -> tuple[Floats, Offsets, float, Ints]:
     """Its rows' degrees and counts of neighbours, its heaviest weight, and the disjoint sets that its edges join."""
     sets = singletons(block.own.stop)
     unite_all(sets, block.rows(), block.indices.copy())
@@ -51,7 +51,7 @@ def average(block: Block, columns: Array) -> Array:
 
 
 def relax(block: Block, state: tuple[Floats, Ints, float]) -> tuple[Floats, Ints]:
-    """One round of Bellman and Ford: its rows' distances to a label, and that label, one edge further on."""
+    """One round of Bellman-Ford: its rows' distances to a label, and that label, one edge further on."""
     distance, tag, heaviest = state
     own = distance[block.own].copy(), tag[block.own].copy()
     _relax(

@@ -33,7 +33,7 @@ class _Part(NamedTuple):
     counts: dict[str, int]
 
 
-class _Outline:
+class _RemoteAdjacency:
     """Stands in for the `Adjacency` of a result: it has what is known of the nodes, and refuses what needs edges."""
 
     def __init__(self, network: ClusterNetwork) -> None:
@@ -46,11 +46,11 @@ class _Outline:
         raise InputError("This needs the graph's edges, which stay on the cluster. Run it on one machine.")
 
 
-def spread_graph(client: Any, edges: Any, options: EdgeOptions) -> tuple[Graph, ClusterNetwork]:
+def distribute_graph(client: Any, edges: Any, options: EdgeOptions) -> tuple[Graph, ClusterNetwork]:
     """The graph's nodes, and its edges in blocks on the workers."""
     delayed = require("dask", "cluster", "A cluster").delayed
     tables = partitions(edges)
-    options, notes = _settled(client, tables, options)
+    options, notes = _with_columns(client, tables, options)
     parts = client.compute([delayed(_read_part)(table, options) for table in tables])
     counts: Counter[str] = Counter()
     index = _merged(_names(client, parts, counts))
@@ -88,10 +88,10 @@ def spread_graph(client: Any, edges: Any, options: EdgeOptions) -> tuple[Graph, 
         "merged_rows": counts["rows"] - sum(info["pairs"] for info in infos) // 2,
         "notes": [*notes, f"held by the cluster in {count:,} blocks"],
     }
-    return Graph(cast(Adjacency, _Outline(network)), index, info), network
+    return Graph(cast(Adjacency, _RemoteAdjacency(network)), index, info), network
 
 
-def _settled(client: Any, tables: list[Any], options: EdgeOptions) -> tuple[EdgeOptions, list[str]]:
+def _with_columns(client: Any, tables: list[Any], options: EdgeOptions) -> tuple[EdgeOptions, list[str]]:
     """The options with the columns that the first rows suggest, so that every part uses the same ones."""
     delayed = require("dask", "cluster", "A cluster").delayed
     for table in tables:

@@ -19,7 +19,7 @@ from nodecast.core.progress import progress
 from nodecast.core.streams import stream
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
-from nodecast.laplacian.convergence import by_diagonal
+from nodecast.laplacian.convergence import refined_jacobi_cg
 from nodecast.laplacian.solver import Estimate
 from nodecast.methods.auto import Auto
 from nodecast.methods.harmonic import Harmonic
@@ -39,14 +39,14 @@ def on_cluster(method: Method) -> Method:
     raise InputError(f"A cluster runs auto, harmonic, and wta with kruskal or mst trees, not {method}.")
 
 
-def predict_spread(graph: Graph, network: ClusterNetwork, labels: Labels, method: Method, seed: int) -> Result:
-    result = predict(graph, labels, _Spread(method, network), seed)
+def predict_distributed(graph: Graph, network: ClusterNetwork, labels: Labels, method: Method, seed: int) -> Result:
+    result = predict(graph, labels, _Distributed(method, network), seed)
     result.method = method  # which lets go of the blocks
     return result
 
 
 @dataclass(frozen=True)
-class _Spread(Method):
+class _Distributed(Method):
     method: Method
     network: ClusterNetwork
 
@@ -89,13 +89,13 @@ class _FreeLaplacian:
         self._network = network
         self.free = np.flatnonzero((task.present.sum(axis=1)[network.component] > 0) & (task.code < 0))
         self.diagonal: Floats = network.degree[self.free] / network.heaviest
-        self.from_labels = self._pull(task.nodes, task.codes[:, None] == np.arange(task.n_classes))
+        self.from_labels = self._neighbour_sums(task.nodes, task.codes[:, None] == np.arange(task.n_classes))
         self.ground: Floats = self.from_labels.sum(axis=1)
 
     def apply(self, columns: Array, out: Array | None = None, /) -> Array:
-        return np.subtract(self.diagonal[:, None] * columns, self._pull(self.free, columns), out=out)
+        return np.subtract(self.diagonal[:, None] * columns, self._neighbour_sums(self.free, columns), out=out)
 
-    def _pull(self, nodes: Array, values: Array) -> Floats:
+    def _neighbour_sums(self, nodes: Array, values: Array) -> Floats:
         whole = np.zeros((len(self._network.degree), values.shape[1]))
         whole[nodes] = values
         averaged = np.empty_like(whole)
@@ -109,7 +109,7 @@ def _harmonic(network: ClusterNetwork, task: Task) -> Iterator[Estimate]:
         yield scores, 0.0
         return
     x, tolerance = np.zeros_like(operator.from_labels), first_tolerance(len(scores))
-    for correction, unit, error in by_diagonal(operator, operator.from_labels, x, tolerance, MOST_PRODUCTS):
+    for correction, unit, error in refined_jacobi_cg(operator, operator.from_labels, x, tolerance, MOST_PRODUCTS):
         scores[operator.free] = x + unit * correction[:, : task.n_classes]
         yield scores, error
     raise SolverError(

@@ -13,13 +13,13 @@ from nodecast.trees.forest import Forest, root_edges
 
 
 class ClusterNetwork:
-    """A `Network`. Every future has a recipe on the scheduler, so what a lost worker held is computed again."""
+    """A `Network`. The scheduler keeps every future's task, so what a lost worker held is computed again."""
 
     def __init__(self, client: Any, futures: list[Any], n: int) -> None:
         self._client, self._blocks = client, futures
         self.degree, self.neighbours, self.component = np.empty(n), np.empty(n, np.int64), singletons(n)
         self.heaviest = 0.0
-        for own, (degree, neighbours, heaviest, sets) in self._each(blocks.outline):
+        for own, (degree, neighbours, heaviest, sets) in self._each(blocks.summarise):
             self.degree[own], self.neighbours[own], self.heaviest = degree, neighbours, max(self.heaviest, heaviest)
             unite_all(self.component, singletons(n), sets.copy())
         self.n_components = number_sets(self.component)

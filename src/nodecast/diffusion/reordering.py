@@ -1,4 +1,4 @@
-"""An order of the nodes in which neighbours stand close together, so that products find them in the cache."""
+"""Reorder the nodes for cache locality, so that sparse matrix products find neighbours close together."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ def local_order(graph: Adjacency) -> Ints:
 
 
 def better_order(graph: Adjacency) -> Ints | None:
-    """Breadth-first order, unless the graph is small, in order already, or so tangled that no order helps."""
+    """Breadth-first order, unless the graph is small, in order already, or so like an expander that no order helps."""
     n = graph.n_nodes
     if n > CACHED and not _is_local(graph):
         order, seen = np.empty(n, np.int32), np.zeros(n, bool)

@@ -1,4 +1,7 @@
-"""The Ising model of a graph's labellings, P(u) = exp(-beta cut(u)) / Z, and the Potts model for more classes."""
+"""The Ising model of a graph's labellings, P(u) = exp(-beta cut(u)) / Z, and the Potts model for more classes.
+
+The cut is the weight of the edges whose ends disagree. Each function is exact, or raises `WorkLimitError`.
+"""
 
 import lazy_loader
 

@@ -9,20 +9,20 @@ from nodecast.core.errors import InputError, WorkLimitError
 from nodecast.core.memory import check_memory
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.subgraphs import induced
+from nodecast.ising.arbitrary_precision import STRONGEST
+from nodecast.ising.belief_propagation import MAX_COUPLING, TOLERANCE, BeliefPropagation
 from nodecast.ising.clamp import Clamped
-from nodecast.ising.decimals import STRONGEST
 from nodecast.ising.fields import add_all, as_fields, unscaled
 from nodecast.ising.leaves import collect, distribute, peel
 from nodecast.ising.planning import schedule, too_wide
-from nodecast.ising.precision import sharpen, unstiffen
-from nodecast.ising.propagation import STIFFEST, TOLERANCE, Propagation
-from nodecast.ising.series import series_fields
-from nodecast.ising.tables import Tables
+from nodecast.ising.precision import refine_strong_couplings, refine_weak_fields
+from nodecast.ising.series_parallel import series_fields
+from nodecast.ising.variable_elimination import VariableElimination
 from nodecast.trees.breadth_first import breadth_first
 
 Engine = Literal["auto", "exact", "sample", "bp"]
 
-STIFF = 1e7  # rounding a coupling this strong moves probabilities by 1e-9
+STRONG_COUPLING = 1e7  # rounding a coupling this strong moves probabilities by 1e-9
 _SWEEPS, _FEWEST_SWEEPS = 200, 30
 _SWEEP_WORK = 3e8  # entries of messages, beyond which there are fewer sweeps
 _MOST_MESSAGES = 2**30  # entries
@@ -32,7 +32,7 @@ def solve(model: Clamped, beta: float, engine: Engine) -> tuple[Floats, dict[str
     """The fields, and what `info` should say of them. Trees are exact with each of these engines."""
     degree = model.degree
     check_strength(beta, float(degree.sum()))
-    fields, scratch = as_fields(beta * model.pull), np.empty((2, model.n_classes + 1))
+    fields, scratch = as_fields(beta * model.external), np.empty((2, model.n_classes + 1))
     forest, in_core = peel(model.graph)
     collect(*forest, beta, fields, scratch[0])
     rounded, approximate = np.zeros((2, len(fields)), bool)
@@ -46,18 +46,18 @@ def solve(model: Clamped, beta: float, engine: Engine) -> tuple[Floats, dict[str
     distribute(*forest, beta, fields, scratch)
     if rounded.any():
         rounded, approximate = model.parts_with(rounded), model.parts_with(approximate)
-        if faint := sharpen(model, beta, fields, rounded, ~approximate):
+        if lost := refine_weak_fields(model, beta, fields, rounded, ~approximate):
             info["notes"].append(
-                f"At {faint:,} far nodes the classes are equal to rounding, so the nearest label decides."
+                f"At {lost:,} far nodes the classes are equal to rounding, so the nearest label decides."
             )
-    stiff = (beta * degree > STIFF) & ~approximate
-    if blunt := unstiffen(model, beta, fields, stiff) if stiff.any() else 0:
-        error = beta * degree[stiff].max() * 1e-15
-        info["notes"].append(f"beta is so large that rounding may move {blunt:,} nodes' log-odds by {error:.0e}.")
+    strong = (beta * degree > STRONG_COUPLING) & ~approximate
+    if unrefined := refine_strong_couplings(model, beta, fields, strong) if strong.any() else 0:
+        error = beta * degree[strong].max() * 1e-15
+        info["notes"].append(f"beta is so large that rounding may move {unrefined:,} nodes' log-odds by {error:.0e}.")
     counts = {"exact": int((~approximate).sum()), "bp": int(approximate.sum())}
     if counts["bp"]:
         info["notes"].insert(0, f"Belief propagation approximated {counts['bp']:,} of {len(fields):,} marginals.")
-    return fields, info | {"exact": not (counts["bp"] or blunt), "engines": {k: v for k, v in counts.items() if v}}
+    return fields, info | {"exact": not (counts["bp"] or unrefined), "engines": {k: v for k, v in counts.items() if v}}
 
 
 def check_strength(beta: float, total_weight: float) -> None:
@@ -65,7 +65,7 @@ def check_strength(beta: float, total_weight: float) -> None:
         raise InputError(f"beta={beta:g} is too large for weights that add up to {total_weight:.3g}. Use beta=inf.")
 
 
-def propagation(graph: Adjacency, fields: Floats) -> Propagation:
+def propagation(graph: Adjacency, fields: Floats) -> BeliefPropagation:
     """Belief propagation that starts at the nodes that have a field, of which each component holds one."""
     if graph.n_edges * fields.shape[1] > _MOST_MESSAGES:
         raise WorkLimitError(
@@ -75,11 +75,11 @@ def propagation(graph: Adjacency, fields: Floats) -> Propagation:
     check_memory(graph.n_edges * (24 + 8 * fields.shape[1]), "Belief propagation", "Use another method.")
     order, hops = breadth_first(graph, np.flatnonzero(fields.any(axis=1)).astype(np.int32))
     unmet = np.flatnonzero(hops < 0).astype(np.int32)  # whose fields underflowed
-    return Propagation(graph, np.concatenate([order, unmet]), fields.shape[1])
+    return BeliefPropagation(graph, np.concatenate([order, unmet]), fields.shape[1])
 
 
 class _Core:
-    """What is left without the trees, which have added their messages to the nodes' `own` fields."""
+    """The 2-core. The trees that hang off it have added their messages to the nodes' `own` fields."""
 
     def __init__(self, graph: Adjacency, beta: float, own: Floats, degree: Floats) -> None:
         self.graph, self.beta, self.own, self.degree = graph, beta, own, degree
@@ -104,18 +104,20 @@ class _Core:
         if not narrow.all():
             keep, graph, plan = chosen.take(~narrow)
             costs = self.beta * graph.weights
-            self._add_logs(keep, Tables(graph, plan, unscaled(self.own[keep]), costs, costs).log_marginals())
+            self._add_logs(
+                keep, VariableElimination(graph, plan, unscaled(self.own[keep]), costs, costs).log_marginals()
+            )
         return ~chosen.keep
 
     def propagate(self, keep: Bools, info: dict[str, Any]) -> None:
         graph, own = induced(self.graph, keep), unscaled(self.own[keep])
         sweeps = int(np.clip(_SWEEP_WORK / (len(graph.indices) * own.shape[1]), _FEWEST_SWEEPS, _SWEEPS))
-        beta = min(self.beta, STIFFEST / graph.weight_range[0])  # fields must not outgrow all the couplings
+        beta = min(self.beta, MAX_COUPLING / graph.weight_range[0])  # fields must not outgrow all the couplings
         beliefs, change = propagation(graph, own).run(beta, own * (beta / self.beta), sweeps)
         logs = np.log(np.maximum(beliefs, 1e-300))
         self._add_logs(keep, logs - logs.min(axis=1, keepdims=True))
-        if self.beta * graph.weight_range[1] > STIFFEST:
-            info["notes"].append(f"It held beta times each weight to {STIFFEST:g} or less.")
+        if self.beta * graph.weight_range[1] > MAX_COUPLING:
+            info["notes"].append(f"It held beta times each weight to {MAX_COUPLING:g} or less.")
         info["converged"] = change < TOLERANCE
         if not info["converged"]:
             info["notes"].append(f"After {sweeps} sweeps a probability still moved by {change:.2g} in a sweep.")

@@ -1,4 +1,4 @@
-"""The trees that hang off a graph, solved by passing fields inwards and then outwards."""
+"""Sum-product on the trees that hang off a graph's 2-core: collect messages, then distribute them."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from nodecast.trees.forest import Forest, empty_forest
 
 
 def peel(graph: Adjacency) -> tuple[Forest, Bools]:
-    """Remove leaves until none is left: the forest that they form, without its roots in `order`, and the core."""
+    """Remove leaves until none is left: the forest that they form, without its roots in `order`, and the 2-core."""
     forest, degree = empty_forest(graph.n_nodes), np.diff(graph.indptr)
     first = _peel(*graph.arrays, degree, *forest)
     return forest._replace(order=forest.order[first:]), degree > 0
@@ -32,11 +32,11 @@ def distribute(parent: Ints, weight: Floats, order: Ints, beta: float, fields: F
     for node in order:
         for column in range(len(above)):
             above[column] = fields[parent[node], column]
-        turn(above, fields[node], beta * weight[node], scratch[0])
+        reroot(above, fields[node], beta * weight[node], scratch[0])
 
 
 @kernel(allocates=False)
-def turn(root: Floats, child: Floats, coupling: float, message: Floats) -> None:
+def reroot(root: Floats, child: Floats, coupling: float, message: Floats) -> None:
     """Make a root's child the root: the one's field loses the other's message, and is sent the other way."""
     send(child, coupling, message)
     add(root, message, -1.0)

@@ -1,4 +1,4 @@
-"""Eliminate a graph's nodes one by one, joining each one's remaining neighbours, and record what that costs."""
+"""Symbolic elimination by the min-degree or min-fill heuristic, or in a given order, with its width and cost."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from nodecast.core.streams import random_bits
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.assembly import shell_sort
 
-GIVEN, FEWEST_NEIGHBOURS, FEWEST_NEW_EDGES = range(3)  # rules for the next node
+GIVEN, MIN_DEGREE, MIN_FILL = range(3)  # rules for the next node
 WIDEST = 40
 _LAST = 1024  # the worst score
 
@@ -120,7 +120,7 @@ def _score(table: Offsets, first: Ints, links: Ints, degree: Ints, step: Ints, r
         return _LAST
     if degree[node] <= 2:
         return 0
-    if rule == FEWEST_NEIGHBOURS:
+    if rule == MIN_DEGREE:
         return degree[node]
     _neighbours(first, links, step, node, near)
     missing = 0

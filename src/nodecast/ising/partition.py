@@ -9,7 +9,7 @@ from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.subgraphs import induced
 from nodecast.ising.clamp import clamp
 from nodecast.ising.planning import schedule, too_wide
-from nodecast.ising.tables import Tables
+from nodecast.ising.variable_elimination import VariableElimination
 
 
 class Partition:
@@ -32,9 +32,9 @@ class Partition:
         constant = self._graph.n_components * math.log(self._n_classes)
         if beta == math.inf:
             return constant
-        graph, _, pull = self._model
-        costs, fields = beta * graph.weights, beta * (pull - pull[:, :1])
-        return constant + Tables(graph, self._plan, fields, costs, costs).log_partition
+        graph, _, external = self._model
+        costs, fields = beta * graph.weights, beta * (external - external[:, :1])
+        return constant + VariableElimination(graph, self._plan, fields, costs, costs).log_partition
 
     def bound(self, beta: float, cut: float) -> float:
         """log2(1 / P) of a labelling with this cut. A mistake at least halves the probability of what is left."""

@@ -1,4 +1,4 @@
-"""Find a cheap order of elimination for each component of a graph, and know beforehand which cost too much."""
+"""Find an elimination order of low width for each component of a graph, and refuse those that cost too much."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from nodecast.core.arrays import Bools, Floats, Ints, Offsets
 from nodecast.core.errors import WorkLimitError
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.subgraphs import induced
-from nodecast.ising.ordering import FEWEST_NEIGHBOURS, FEWEST_NEW_EDGES, GIVEN, WIDEST, Plan, eliminate
+from nodecast.ising.ordering import GIVEN, MIN_DEGREE, MIN_FILL, WIDEST, Plan, eliminate
 from nodecast.trees.breadth_first import breadth_first
 
 MOST_ENTRIES = 2**28  # in all tables together: a few seconds, and up to 2 GB
@@ -48,13 +48,13 @@ def schedule(graph: Adjacency, n_classes: int, limit: float = MOST_ENTRIES) -> S
     size = np.bincount(part)
     # Every edge widens one table, and tables of equal width cost least.
     mean_width = np.minimum(np.bincount(part, np.diff(graph.indptr)) / 2 / size, WIDEST)
-    hopeful = size * float(n_classes) ** (mean_width + 1) <= limit * (1 + 1e-9)
+    feasible = size * float(n_classes) ** (mean_width + 1) <= limit * (1 + 1e-9)
     cost, step = np.full(len(size), np.inf), np.zeros(len(part), np.int32)
 
     def attempt(parts: Bools, rule: int, seed: int = 0) -> Schedule | None:
         keep = parts[part]
         piece = induced(graph, keep)
-        if rule == FEWEST_NEW_EDGES:
+        if rule == MIN_FILL:
             order = np.random.default_rng(seed).permutation(piece.n_nodes).astype(np.int32)
         elif rule == GIVEN:
             order = sweep(piece)
@@ -62,25 +62,25 @@ def schedule(graph: Adjacency, n_classes: int, limit: float = MOST_ENTRIES) -> S
                 return None
         else:
             order = np.arange(piece.n_nodes, dtype=np.int32)
-        allowance = np.minimum(cost[parts], limit * (_NEAR_MISS if rule == FEWEST_NEW_EDGES else 1))
+        allowance = np.minimum(cost[parts], limit * (_NEAR_MISS if rule == MIN_FILL else 1))
         plan = eliminate(piece, n_classes, allowance, rule, order)
         better = (plan.cost < cost[parts])[piece.component]
         cost[parts] = np.minimum(cost[parts], plan.cost)
         step[np.flatnonzero(keep)[better]] = plan.step()[better]
         return Schedule(keep, piece, plan)
 
-    first = attempt(hopeful, FEWEST_NEIGHBOURS)
-    dear = hopeful & (cost > _SEARCH_COST * size)
-    if dear.any():
-        attempt(dear, GIVEN)
-    elif first and cost[hopeful].sum() <= limit:
+    first = attempt(feasible, MIN_DEGREE)
+    costly = feasible & (cost > _SEARCH_COST * size)
+    if costly.any():
+        attempt(costly, GIVEN)
+    elif first and cost[feasible].sum() <= limit:
         return first
     for tries in range(1, 100):
-        dear &= (cost > _SEARCH_COST * size * tries) & (size * tries <= _SEARCHED_NODES)
-        if not dear.any():
+        costly &= (cost > _SEARCH_COST * size * tries) & (size * tries <= _SEARCHED_NODES)
+        if not costly.any():
             break
-        attempt(dear, FEWEST_NEW_EDGES, tries)
-        dear &= np.isfinite(cost)
+        attempt(costly, MIN_FILL, tries)
+        costly &= np.isfinite(cost)
     keep = within(cost, limit)[part]
     piece, order = induced(graph, keep), np.argsort(step[keep], kind="stable").astype(np.int32)
     return Schedule(keep, piece, eliminate(piece, n_classes, np.full(piece.n_components, np.inf), GIVEN, order))
@@ -98,7 +98,7 @@ def too_wide(graph: Adjacency, n_classes: int, advice: str) -> WorkLimitError:
     """The refusal of a graph that `schedule` left out."""
     width = int(_frontiers(graph, sweep(graph)).max())
     order, allowance = np.arange(graph.n_nodes, dtype=np.int32), np.full(graph.n_components, np.inf)
-    for rule in (FEWEST_NEIGHBOURS, FEWEST_NEW_EDGES) if graph.n_nodes <= _SEARCHED_NODES // 10 else ():
+    for rule in (MIN_DEGREE, MIN_FILL) if graph.n_nodes <= _SEARCHED_NODES // 10 else ():
         plan = eliminate(graph, 2, allowance, rule, order)
         width = min(width, int(plan.width.max())) if np.isfinite(plan.cost).all() else width
     return WorkLimitError(

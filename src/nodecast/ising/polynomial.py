@@ -1,4 +1,4 @@
-"""The Tutte polynomial, in exact integers, by a sweep over the nodes.
+"""The Tutte polynomial, in exact integers, by a transfer-matrix sweep over the nodes.
 
 It sums over the sets of edges. Those among the nodes swept so far join them into clusters, of which the rest of the
 sweep needs to know only their edges to the nodes to come. Sets that agree in that are counted together, so a clique
@@ -15,7 +15,7 @@ from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import from_edges
 from nodecast.graph.subgraphs import induced
 from nodecast.ising.planning import sweep
-from nodecast.trees.skeleton import pieces
+from nodecast.trees.skeleton import two_edge_components
 
 Polynomial = dict[tuple[int, int], int]
 Cluster = tuple[int, ...]  # the far end of each of its edges to the nodes to come, sorted
@@ -28,7 +28,7 @@ _MOST_BYTES = 1e9  # held at once
 
 def tutte_polynomial(graph: Adjacency) -> Polynomial:
     """The coefficient of each x^i y^j."""
-    piece = pieces(graph)
+    piece = two_edge_components(graph)
     source, target, _ = graph.edges()
     bridge = piece[source] != piece[target]
     on_cycles = from_edges(graph.n_nodes, Edges(source[~bridge], target[~bridge], np.ones((~bridge).sum())))

@@ -8,28 +8,73 @@ import numpy as np
 
 from nodecast.core.arrays import Floats, Ints
 from nodecast.core.errors import InputError, WorkLimitError, whole_number
+from nodecast.core.types import GraphLike, LabelsLike, Node
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.columns import to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
 from nodecast.ising.clamp import clamp
-from nodecast.ising.cold import MinimumCuts
 from nodecast.ising.engines import check_strength, solve
 from nodecast.ising.fields import unscaled
 from nodecast.ising.partition import Partition, cut_weight
 from nodecast.ising.polynomial import Polynomial, tutte_polynomial
+from nodecast.ising.zero_temperature import MinimumCuts
 from nodecast.tables.coerce import as_graph
 
 
-def log_partition(graph: Any, beta: float, n_classes: int = 2) -> float:
-    """ln Z, where Z sums exp(-beta cut) over all labellings, and the cut is the weight of the edges that disagree."""
+def log_partition(graph: GraphLike, beta: float, n_classes: int = 2) -> float:
+    """The logarithm of the partition function Z, the sum of exp(-beta cut) over all labellings.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    beta : float
+        The inverse temperature, 0 or more, in units of 1/weight.
+    n_classes : int, default 2
+        The number of classes. More than 2 gives the Potts model.
+
+    Returns
+    -------
+    float
+        ln Z.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> import math
+    >>> triangle, beta = nc.generators.clique(3), math.log(2)
+    >>> round(math.exp(nc.ising.log_partition(triangle, beta)), 6)
+    3.5
+    """
     adjacency = as_graph(graph).adjacency
     return Partition(adjacency, whole_number("n_classes", n_classes, 2)).log(_beta(beta, adjacency))
 
 
-def log_odds(graph: Any, labels: Any, beta: float) -> Floats:
-    """ln P(+1) / P(-1) for each of `graph.nodes`, given labels +1 and -1. It is 0 where no label reaches."""
+def log_odds(graph: GraphLike, labels: LabelsLike, beta: float) -> Floats:
+    """Each node's marginal log-odds, ln P(+1) / P(-1), given some labels.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    labels : mapping or pandas.Series
+        +1 or -1 for some nodes.
+    beta : float
+        The inverse temperature, 0 or more, in units of 1/weight.
+
+    Returns
+    -------
+    ndarray
+        For each of ``graph.nodes``. It is infinite at a labelled node, and 0 where no label is connected.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> nc.ising.log_odds(nc.generators.path(2), {0: 1}, beta=0.5).round(6).tolist()
+    [inf, 0.5]
+    """
     graph, labels = as_graph(graph), Labels.of(labels)
     positive = np.array([_is_positive(name) for name in to_list(labels.classes.column)], np.int32)
     beta, code = _beta(beta, graph.adjacency), _by_node(graph, labels, positive[labels.codes])
@@ -44,21 +89,88 @@ def log_odds(graph: Any, labels: Any, beta: float) -> Floats:
     return odds
 
 
-def agreement(graph: Any, s: Any, t: Any, beta: float) -> float:
-    """The probability that `s` and `t` have the same label: from 1 for a node and itself down to 1/2."""
+def agreement(graph: GraphLike, s: Node, t: Node, beta: float) -> float:
+    """The probability that two nodes have the same label.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    s, t : hashable
+        The ids of two nodes.
+    beta : float
+        The inverse temperature, 0 or more, in units of 1/weight.
+
+    Returns
+    -------
+    float
+        From 1, for a node and itself, down to 1/2.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> import math
+    >>> triangle, beta = nc.generators.clique(3), math.log(2)
+    >>> round(7 * nc.ising.agreement(triangle, 0, 1, beta), 6)
+    5.0
+    """
     return 1 / (1 + math.exp(-math.ldexp(*_agreement_odds(graph, s, t, beta))))
 
 
-def coupling(graph: Any, s: Any, t: Any, beta: float) -> float:
-    """The weight J of a single edge between `s` and `t` that would have them agree as often as the graph does."""
+def coupling(graph: GraphLike, s: Node, t: Node, beta: float) -> float:
+    """The effective coupling of two nodes: the weight of one edge that would give them the same `agreement`.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    s, t : hashable
+        The ids of two nodes.
+    beta : float
+        The inverse temperature, above 0 and finite.
+
+    Returns
+    -------
+    float
+        The weight.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> import math
+    >>> triangle, beta = nc.generators.clique(3), math.log(2)
+    >>> round(nc.ising.coupling(triangle, 0, 1, beta), 3)
+    1.322
+    """
     odds, exponent = _agreement_odds(graph, s, t, beta)
     if not 0 < beta < math.inf:
         raise InputError(f"The coupling needs a beta above 0 and below infinity, not {beta!r}.")
     return math.ldexp(odds / beta, exponent)
 
 
-def distance(graph: Any, s: Any, t: Any, beta: float) -> float:
-    """-ln(2 agreement - 1): a metric, which adds up along the paths of a tree and is infinite across components."""
+def distance(graph: GraphLike, s: Node, t: Node, beta: float) -> float:
+    """The correlation distance of two nodes, -ln(2 agreement - 1): a metric that adds up along the paths of a tree.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    s, t : hashable
+        The ids of two nodes.
+    beta : float
+        The inverse temperature, 0 or more, in units of 1/weight.
+
+    Returns
+    -------
+    float
+        The distance, or inf across components.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> [round(nc.ising.distance(nc.generators.path(3), 0, node, beta=1), 3) for node in (1, 2)]
+    [0.772, 1.544]
+    """
     odds, exponent = _agreement_odds(graph, s, t, beta)
     if odds == 0:
         return math.inf
@@ -67,25 +179,103 @@ def distance(graph: Any, s: Any, t: Any, beta: float) -> float:
     return math.log1p(2 * math.exp(-odds) / -math.expm1(-odds))
 
 
-def halving_bound(graph: Any, truth: Any, beta: float) -> float:
-    """Mistakes that exact Ising prediction exceeds in no order, if it is told the classes: log2(1 / P(truth))."""
+def halving_bound(graph: GraphLike, truth: LabelsLike, beta: float) -> float:
+    """The halving bound on the online mistakes of exact Ising prediction that is told the classes, in any order.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    truth : mapping or pandas.Series
+        The label of every node.
+    beta : float
+        The inverse temperature, 0 or more, in units of 1/weight.
+
+    Returns
+    -------
+    float
+        log2(1 / P(truth)).
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> line, truth = nc.generators.path(9), {node: node == 4 for node in range(9)}
+    >>> round(nc.ising.halving_bound(line, truth, nc.ising.best_beta(line, truth)), 2)
+    7.49
+    """
     partition, adjacency, cut = _labelling(graph, truth)
     return partition.bound(_beta(beta, adjacency), cut)
 
 
-def best_beta(graph: Any, truth: Any) -> float:
-    """The beta at which `halving_bound` is least, which is also the likeliest beta for the truth."""
+def best_beta(graph: GraphLike, truth: LabelsLike) -> float:
+    """The maximum-likelihood inverse temperature for a labelling, at which `halving_bound` is least.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    truth : mapping or pandas.Series
+        The label of every node.
+
+    Returns
+    -------
+    float
+        beta, from 0 to inf. At it, the expected cut is the true one.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> line, truth = nc.generators.path(9), {node: node == 4 for node in range(9)}
+    >>> round(nc.ising.best_beta(line, truth), 3)
+    1.099
+    """
     partition, _, cut = _labelling(graph, truth)
     return partition.best_beta(cut)
 
 
-def tutte(graph: Any) -> Polynomial:
-    """The Tutte polynomial: the coefficient of x^i y^j under `(i, j)`. Weights are ignored."""
+def tutte(graph: GraphLike) -> Polynomial:
+    """The Tutte polynomial, in exact integers. Weights are ignored.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+
+    Returns
+    -------
+    dict
+        The coefficient of ``x**i * y**j`` under ``(i, j)``.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> nc.ising.tutte(nc.generators.clique(3))
+    {(0, 1): 1, (1, 0): 1, (2, 0): 1}
+    """
     return tutte_polynomial(as_graph(graph).adjacency)
 
 
-def reliability(graph: Any, y: float) -> float:
-    """The probability that the edges that fail form a cut, if each holds with probability `y`. Weights are ignored."""
+def reliability(graph: GraphLike, y: float) -> float:
+    """The probability that the edges that fail form a cut, if each fails independently. Weights are ignored.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    y : float
+        The probability that an edge holds.
+
+    Returns
+    -------
+    float
+        The sum over cuts C of ``y**(m - len(C)) * (1 - y)**len(C)``, for m edges.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> round(nc.ising.reliability(nc.generators.clique(3), 0.5), 6)
+    0.5
+    """
     if isinstance(y, bool) or not isinstance(y, Real) or not 0 <= float(y) <= 1:
         raise InputError(f"y must be a probability, from 0 to 1, not {y!r}.")
     adjacency, holds = as_graph(graph).adjacency, max(float(y), 1e-300)
@@ -110,7 +300,7 @@ def _is_positive(label: Any) -> bool:
     return not str(label).startswith("-")
 
 
-def _agreement_odds(graph: Any, s: Any, t: Any, beta: float) -> tuple[float, int]:
+def _agreement_odds(graph: GraphLike, s: Node, t: Node, beta: float) -> tuple[float, int]:
     """The log-odds that the two agree, as a number and a power of two."""
     graph = as_graph(graph)
     adjacency, first, second = graph.adjacency, graph.position(s), graph.position(t)
@@ -136,7 +326,7 @@ def _by_node(graph: Graph, labels: Labels, codes: Ints) -> Ints:
     return code
 
 
-def _labelling(graph: Any, truth: Any) -> tuple[Partition, Adjacency, float]:
+def _labelling(graph: GraphLike, truth: LabelsLike) -> tuple[Partition, Adjacency, float]:
     graph, truth = as_graph(graph), Labels.of(truth)
     code = _by_node(graph, truth, truth.codes)
     for position in np.flatnonzero(code < 0)[:1]:

@@ -1,6 +1,6 @@
 """Swendsen-Wang sampling with the labels clamped.
 
-A sweep bonds agreeing neighbours at random, and then draws a class for each cluster given its pull. The estimate
+A sweep bonds agreeing neighbours at random, and then draws a class for each cluster given its field. The estimate
 averages those clusters' probabilities rather than the draws, and its error comes from independent chains.
 """
 
@@ -24,22 +24,22 @@ _CHUNK = 1 << 24  # edges and nodes between looks at Ctrl-C
 
 def sample(model: Clamped, beta: float, samples: int | None, seed: int) -> tuple[Floats, Floats, int]:
     """How far each probability exceeds its row's least, each row's largest standard error, and the samples taken."""
-    n, n_classes = model.pull.shape
+    n, n_classes = model.external.shape
     source, target, weight = model.graph.edges()
     size = len(source) + n * n_classes + 1
     samples = samples or int(np.clip(_WORK / size, _FEWEST_SAMPLES, SAMPLES))
     chains = int(np.clip(samples // 200, 4, 16))
     kept = math.ceil(samples / chains)
-    warm_up = 10 + kept // 4
-    pulled = np.flatnonzero(model.pull.any(axis=1)).astype(np.int32)
-    arguments = source, target, -np.expm1(-beta * weight), pulled, beta * model.pull[pulled]
+    burn_in = 10 + kept // 4
+    boundary = np.flatnonzero(model.external.any(axis=1)).astype(np.int32)
+    arguments = source, target, -np.expm1(-beta * weight), boundary, beta * model.external[boundary]
 
     def run(chain: int) -> Floats:
         code = np.random.default_rng([seed, chain]).integers(0, n_classes, (n,), np.int32)
         state = code, np.empty(n, np.int32), np.empty((n, 2), np.int32), np.empty_like(arguments[4])
         sums, stride = np.zeros((n, n_classes)), 1 + _CHUNK // size
-        for start in range(-warm_up, kept, stride):
-            _sweeps(*arguments, *state, sums, stream(seed, chain, start + warm_up), start, min(start + stride, kept))
+        for start in range(-burn_in, kept, stride):
+            _sweeps(*arguments, *state, sums, stream(seed, chain, start + burn_in), start, min(start + stride, kept))
         return sums / kept
 
     mean, plain, squares = np.zeros((3, n, n_classes))
@@ -59,7 +59,7 @@ def _sweeps(
     source: Ints,
     target: Ints,
     bond: Floats,
-    pulled: Ints,
+    boundary: Ints,
     fields: Floats,
     code: Ints,
     cluster: Ints,
@@ -70,7 +70,7 @@ def _sweeps(
     start: int,
     stop: int,
 ) -> None:
-    """Sweeps before 0 only warm up. `clusters` is scratch for each one's class, and its row of `shares` if pulled."""
+    """Sweeps before 0 are burn-in. `clusters` is scratch for each one's class, and its row of `shares` if any."""
     classes, draws = fields.shape[1], 0
     for sweep in range(start, stop):
         for node in range(len(code)):
@@ -82,8 +82,8 @@ def _sweeps(
         count, rows = number_sets(cluster), 0
         for own in range(count):
             clusters[own, 1] = -1
-        for place in range(len(pulled)):
-            own = cluster[pulled[place]]
+        for place in range(len(boundary)):
+            own = cluster[boundary[place]]
             new = clusters[own, 1] < 0
             if new:
                 clusters[own, 1], rows = rows, rows + 1

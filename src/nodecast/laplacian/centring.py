@@ -1,4 +1,4 @@
-"""Take away each component's mean, which a Laplacian cannot see."""
+"""Subtract each component's mean: the projection that removes a Laplacian's null space."""
 
 import numpy as np
 

@@ -76,7 +76,7 @@ def _solve(graph: Adjacency, ends: Ints, p: float) -> tuple[Floats, Floats, floa
     if graph.n_nodes == 2:
         u = 1.0 * (np.arange(2) == ends[0])
         return u, graph.weights[:1] * (u[0] - u[1]), float(graph.weights[0])
-    # The flow would drown in the rounding of edges far heavier than it. Under this ceiling they are as flat as before.
+    # Rounding on edges far heavier than the flow would swamp it. Capped at this, their drops are still negligible.
     lightest, heaviest = graph.weight_range
     margin = 2 * 10 ** min(12 * (p - 1), 300)
     if heaviest > margin * lightest:

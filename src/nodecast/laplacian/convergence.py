@@ -1,4 +1,4 @@
-"""Which way a system is solved: the cheapest that reaches the tolerance.
+"""Choose the cheapest solver and preconditioner that reach the tolerance.
 
 Small graphs and trees are eliminated exactly. Others try conjugate gradients with the diagonal unless paths are long,
 then with an approximate factor, and last, where the weights defeat both, exact elimination.
@@ -12,8 +12,8 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Floats
 from nodecast.core.errors import SolverError
+from nodecast.laplacian.conjugate_gradients import Operator, cholesky_cg, jacobi_cg, largest
 from nodecast.laplacian.elimination import CORE, Factor, approximate_factor, exact_factor
-from nodecast.laplacian.iteration import Operator, largest, with_diagonal, with_factor
 from nodecast.laplacian.substitution import substitute
 from nodecast.laplacian.system import System
 
@@ -21,7 +21,7 @@ LONG_ITERATION = 50_000  # nodes, above which a factor costs so much that the di
 _SINGLE_PRECISION = 50_000  # nodes, above which corrections are computed in float32
 _LAST_RESORT = 3_000  # nodes that may be eliminated densely
 _STEPS_A_HOP = 8  # about the fewest that the diagonal takes for each edge of depth
-_ROUNDS = 4  # starts from the true residual
+_ROUNDS = 4  # restarts from the true residual
 
 
 class Update(NamedTuple):
@@ -51,10 +51,10 @@ class Inverse:
             yield Update(x, 0.0, 0.0)
             return
         if self.factor is None:
-            yield from by_diagonal(self.system, right, x, tolerance, self._steps, self._dtype)
+            yield from refined_jacobi_cg(self.system, right, x, tolerance, self._steps, self._dtype)
             self.factor = approximate_factor(self.system)
         if not self.factor.exact:
-            yield from _by_factor(self.system, self.factor, right, x, tolerance)
+            yield from _refined_cholesky_cg(self.system, self.factor, right, x, tolerance)
             self.factor = exact_factor(self.system, _LAST_RESORT) or self.factor
         if self.factor.exact:
             substitute(self.factor, right, x)
@@ -66,15 +66,15 @@ class Inverse:
         yield Update(x, 0.0, 0.0)
 
 
-def by_diagonal(
+def refined_jacobi_cg(
     operator: Operator, right: Floats, x: Floats, tolerance: float, steps: int, dtype: Any = np.float64
 ) -> Iterator[Update]:
-    """The answers within `tolerance` that about `steps` products give, if any. Residuals are in double precision."""
+    """Iterative refinement around `jacobi_cg`: the answers within `tolerance` from about `steps` products, if any."""
     for _ in range(_ROUNDS):
         size = largest(x)
         residual, last = right - operator.apply(x) if size else right, None
         unit = largest(residual) or 1.0
-        for last in with_diagonal(operator, residual / unit, dtype):
+        for last in jacobi_cg(operator, residual / unit, dtype):
             if last.error * unit <= tolerance * abs(size - last.size * unit):
                 yield Update(last.x, unit, last.error * unit)
             if last.steps > steps:
@@ -86,8 +86,10 @@ def by_diagonal(
             return
 
 
-def _by_factor(system: System, factor: Factor, right: Floats, x: Floats, tolerance: float) -> Iterator[Update]:
-    """An answer counts once its true residual, not the running one, shows a small error through the factor."""
+def _refined_cholesky_cg(
+    system: System, factor: Factor, right: Floats, x: Floats, tolerance: float
+) -> Iterator[Update]:
+    """Iterative refinement around `cholesky_cg`. An answer counts once its true residual implies a small error."""
     solve, shown, rounds = partial(substitute, factor), np.empty_like(x), 0
     while True:
         size = largest(x)
@@ -100,8 +102,8 @@ def _by_factor(system: System, factor: Factor, right: Floats, x: Floats, toleran
         unit, rounds = largest(residual), rounds + 1
         if rounds > _ROUNDS or not 0 < unit < np.inf:
             return
-        target = tolerance / 8**rounds  # a short step can be a pause, so each round asks for more
-        for last in with_factor(system, residual / unit, solve):
+        target = tolerance / 8**rounds  # a short step can be mere stagnation, so each round asks for more
+        for last in cholesky_cg(system, residual / unit, solve):
             if last.steps > 200 or last.error * unit <= target * max(size, last.size * unit):
                 break
         if not np.isfinite(last.x).all():

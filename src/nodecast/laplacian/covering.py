@@ -40,15 +40,15 @@ def fewest_sets(distances: Floats, rho: float) -> int:
     best, packing = int(greedy_cover(distances, rho)[0].max()) + 1, _packing(apart)
     sets = np.full(len(apart), -1)
     sets[packing] = np.arange(len(packing))
-    clashes = np.zeros((best, len(apart)), np.int32)  # for each set and point, the members too far from it
-    clashes[: len(packing)] = apart[packing]
-    blocked = clashes.sum(axis=0)  # the sets that each point cannot join
-    trail: list[tuple[int, int, list[int]]] = []  # a point, the sets in use before it, and those it has yet to try
+    conflicts = np.zeros((best, len(apart)), np.int32)  # for each set and point, the members too far from it
+    conflicts[: len(packing)] = apart[packing]
+    blocked = conflicts.sum(axis=0)  # the sets that each point cannot join
+    stack: list[tuple[int, int, list[int]]] = []  # a point, the sets in use before it, and those it has yet to try
 
     def move(point: int, number: int, change: int) -> None:
-        blocked[:] -= clashes[number] > 0
-        clashes[number] += change * apart[point]
-        blocked[:] += clashes[number] > 0
+        blocked[:] -= conflicts[number] > 0
+        conflicts[number] += change * apart[point]
+        blocked[:] += conflicts[number] > 0
         sets[point] = number if change > 0 else -1
 
     used = len(packing)
@@ -57,17 +57,17 @@ def fewest_sets(distances: Floats, rho: float) -> int:
             best = min(best, used)
         else:
             point = int(np.where(sets < 0, blocked, -1).argmax())
-            trail.append((point, used, np.flatnonzero(clashes[: used + 1, point] == 0)[::-1].tolist()))
-        while trail:
-            point, before, options = trail[-1]
+            stack.append((point, used, np.flatnonzero(conflicts[: used + 1, point] == 0)[::-1].tolist()))
+        while stack:
+            point, before, options = stack[-1]
             if sets[point] >= 0:
                 move(point, sets[point], -1)
             if options and max(before, options[-1] + 1) < best:
                 used = max(before, options[-1] + 1)
                 move(point, options.pop(), 1)
                 break
-            trail.pop()
-        if not trail:
+            stack.pop()
+        if not stack:
             return best
     raise WorkLimitError(
         f"A component of {len(apart):,} nodes needs between {len(packing):,} and {best:,} sets, and finding the exact "

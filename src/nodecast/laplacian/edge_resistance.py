@@ -10,8 +10,8 @@ from nodecast.core.streams import random_bits, stream
 from nodecast.core.threads import over_range, over_rows
 from nodecast.diffusion.spmm import laplacian_product
 from nodecast.graph.adjacency import Adjacency
+from nodecast.laplacian.conjugate_gradients import largest
 from nodecast.laplacian.elimination import exact_factor
-from nodecast.laplacian.iteration import largest
 from nodecast.laplacian.solver import Solver
 from nodecast.laplacian.system import System
 
@@ -33,7 +33,7 @@ def exact_resistances(graph: Adjacency, core: int) -> Floats | None:
     later, between = step[factor.indices], np.zeros(len(factor.indices))
     slot, stop = np.full(n, -1, np.int64), n
     while stop:
-        stop = _unwind(factor.pivot, factor.indptr, later, factor.shares, slot, between, stop)
+        stop = _back_substitute(factor.pivot, factor.indptr, later, factor.shares, slot, between, stop)
     table = csr_array((between, later, factor.indptr), shape=(n, n))
     table.sort_indices()
     source, target, _ = graph.edges()
@@ -42,7 +42,7 @@ def exact_resistances(graph: Adjacency, core: int) -> Floats | None:
 
 
 @kernel(allocates=False)
-def _unwind(
+def _back_substitute(
     pivot: Floats, indptr: Offsets, later: Ints, shares: Floats, slot: Offsets, between: Floats, stop: int
 ) -> int:
     """Put nodes back in reverse, finding each one's resistance to the neighbours that it had. Returns where it stopped.
@@ -83,14 +83,14 @@ def sampled_resistances(graph: Adjacency, error: float, seed: int) -> tuple[Floa
     source, target, weight = graph.edges()
     weight, degree = weight / heaviest, graph.degree / heaviest
     beyond_source, beyond_target = np.maximum(degree[source] - weight, 0), np.maximum(degree[target] - weight, 0)
-    lean = beyond_target / np.maximum(beyond_source + beyond_target, np.finfo(float).tiny)
-    local = 1 / (weight + beyond_source * lean)  # the resistance if all other nodes were one
+    source_share = beyond_target / np.maximum(beyond_source + beyond_target, np.finfo(float).tiny)
+    local = 1 / (weight + beyond_source * source_share)  # the resistance if all other nodes were one
     solver, far, draws = Solver(graph), np.zeros(len(weight)), 0
     with progress("Sampling resistances") as advance:
         while True:
             x = _random_potentials(solver, stream(seed, draws), float(np.sqrt(local.min())))
             outflow = laplacian_product(*graph.arrays, np.zeros(graph.n_nodes), x) / heaviest
-            arrays = source, target, lean, local, x, outflow, far
+            arrays = source, target, source_share, local, x, outflow, far
             over_range(lambda start, stop: _add_squares(*arrays, start, stop), len(far), _DRAWS)  # noqa: B023
             draws += _DRAWS
             advance(1)
@@ -141,7 +141,7 @@ def _draw_currents(
 def _add_squares(
     source: Ints,
     target: Ints,
-    lean: Floats,
+    source_share: Floats,
     local: Floats,
     x: Floats,
     outflow: Floats,
@@ -157,6 +157,6 @@ def _add_squares(
             prefetch(outflow, soon + line)
         s, t, total = source[edge], target[edge], 0.0
         for draw in range(_DRAWS):
-            own = local[edge] * (lean[edge] * outflow[s, draw] - (1 - lean[edge]) * outflow[t, draw])
+            own = local[edge] * (source_share[edge] * outflow[s, draw] - (1 - source_share[edge]) * outflow[t, draw])
             total += (x[s, draw] - x[t, draw] - own) ** 2
         far[edge] += total

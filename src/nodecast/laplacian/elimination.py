@@ -1,8 +1,8 @@
-"""Gaussian elimination on a graph, without a subtraction, so that weights of any range keep their accuracy.
+"""Exact and approximate Cholesky factors of a Laplacian, by Gaussian elimination on the graph.
 
-Eliminating a node joins all its neighbours. Beyond two neighbours, a random tree with the same expectation stands in
-for that clique (Kyng and Sachdeva 2016; Gao, Kyng and Spielman 2023). The last nodes are eliminated exactly, as a
-dense matrix.
+There is no subtraction, so weights of any range keep their accuracy. Eliminating a node joins all its neighbours.
+Beyond two neighbours, a random tree with the same expectation stands in for that clique (Kyng and Sachdeva 2016; Gao,
+Kyng and Spielman 2023). The last nodes are eliminated exactly, as a dense matrix.
 """
 
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class Factor(NamedTuple):
     exact: bool
 
 
-class _Remains(NamedTuple):
+class _SchurComplement(NamedTuple):
     """The graph that is left. Edge e has the halves 2e and 2e + 1, each in the linked list of one of its ends."""
 
     head: Ints
@@ -71,32 +71,32 @@ def _eliminate(system: System, core: int, sample: bool) -> Factor | None:
         rows = np.repeat(np.arange(n), np.diff(system.indptr))
         return _finish(factor, np.arange(n), rows, system.indices, system.weights, system.ground)
     head, links = np.full(n, -1, np.int32), np.zeros((entries // 2 * 2, 2), np.int32)
-    remains = _Remains(head, links, np.zeros(entries // 2), np.zeros(n, np.int32), system.ground.copy())
-    _link(system.indptr, system.indices, system.weights, remains)
+    schur = _SchurComplement(head, links, np.zeros(entries // 2), np.zeros(n, np.int32), system.ground.copy())
+    _link(system.indptr, system.indices, system.weights, schur)
     node, half, rank, waiting = np.empty((4, n), np.int32)
     star = _Star(np.full(n, -1, np.int32), node, half, np.empty(n), rank, np.empty(n + 1), waiting)
     left, exact = np.arange(n, dtype=np.int32), True
     while len(left) > (core if sample else 0):
-        degrees = remains.degree[left]
+        degrees = schur.degree[left]
         thin = exact and degrees.min() <= 2
         if not (thin or sample):
             break
         if factor.indptr[n - len(left)] + n > len(factor.indices):
-            factor = _with_room(factor, 2 * len(factor.indices))
+            factor = _with_capacity(factor, 2 * len(factor.indices))
         most = 2 if thin else int(np.partition(degrees, len(left) // 4)[len(left) // 4])
-        exact &= _sweep(remains, star, factor, left, most, n - core if sample else n)
-        left = left[remains.degree[left] >= 0]
+        exact &= _sweep(schur, star, factor, left, most, n - core if sample else n)
+        left = left[schur.degree[left] >= 0]
     if len(left) > core:
         return None
-    left = left[np.argsort(remains.degree[left], kind="stable")]  # for less fill
+    left = left[np.argsort(schur.degree[left], kind="stable")]  # for less fill
     star.slot[left] = np.arange(len(left))
-    live = np.flatnonzero(remains.weight)
-    ends, weights = star.slot[links[:, 1].reshape(-1, 2)[live]], np.repeat(remains.weight[live], 2)
-    factor = _finish(factor, left, ends.ravel(), ends[:, ::-1].ravel(), weights, remains.ground[left])
+    live = np.flatnonzero(schur.weight)
+    ends, weights = star.slot[links[:, 1].reshape(-1, 2)[live]], np.repeat(schur.weight[live], 2)
+    factor = _finish(factor, left, ends.ravel(), ends[:, ::-1].ravel(), weights, schur.ground[left])
     return factor._replace(exact=exact)
 
 
-def _with_room(factor: Factor, room: int) -> Factor:
+def _with_capacity(factor: Factor, room: int) -> Factor:
     indices, shares, kept = np.empty(room, np.int32), np.empty(room), int(factor.indptr.max())
     indices[:kept], shares[:kept] = factor.indices[:kept], factor.shares[:kept]
     return factor._replace(indices=indices, shares=shares)
@@ -107,7 +107,7 @@ def _finish(factor: Factor, left: Array, rows: Array, others: Array, weights: Fl
     size, done = len(left), len(factor.order) - len(left)
     matrix = np.bincount(rows * size + others, weights, size * size).astype(np.float64, copy=False)
     room = int(factor.indptr[done]) + size * size // 2
-    factor = _with_room(factor, room) if room > len(factor.indices) else factor
+    factor = _with_capacity(factor, room) if room > len(factor.indices) else factor
     factor.order[done:] = left
     ground = ground.copy()
     for start in range(0, size, CORE):  # in chunks, so that Ctrl-C is heard
@@ -136,8 +136,8 @@ def _eliminate_dense(matrix: Floats, ground: Floats, factor: Factor, start: int,
 
 
 @kernel(allocates=False)
-def _link(indptr: Offsets, indices: Ints, weights: Floats, remains: _Remains) -> None:
-    head, links, weight, degree, _ = remains
+def _link(indptr: Offsets, indices: Ints, weights: Floats, schur: _SchurComplement) -> None:
+    head, links, weight, degree, _ = schur
     half = 0
     for node in range(len(head)):
         for entry in range(indptr[node], indptr[node + 1]):
@@ -152,9 +152,9 @@ def _link(indptr: Offsets, indices: Ints, weights: Floats, remains: _Remains) ->
 
 
 @kernel(allocates=False)
-def _sweep(remains: _Remains, star: _Star, factor: Factor, left: Ints, most: int, enough: int) -> bool:
+def _sweep(schur: _SchurComplement, star: _Star, factor: Factor, left: Ints, most: int, enough: int) -> bool:
     """Eliminate the nodes with at most `most` edges, and those that this leaves with two. Was it all exact?"""
-    n, degree, exact = len(remains.head), remains.degree, True
+    n, degree, exact = len(schur.head), schur.degree, True
     step = n - len(left)
     for first in left:
         star.waiting[0], waiting = first, 1
@@ -163,8 +163,8 @@ def _sweep(remains: _Remains, star: _Star, factor: Factor, left: Ints, most: int
             node = star.waiting[waiting]
             if not 0 <= degree[node] <= max(most, 2):
                 continue
-            count = _collect(remains, star, node)
-            _remove(remains, star, factor, node, count, step)
+            count = _collect(schur, star, node)
+            _remove(schur, star, factor, node, count, step)
             step, exact = step + 1, exact and count <= 2
             for place in range(count):
                 if degree[star.node[place]] <= 2 and waiting < n:
@@ -174,9 +174,9 @@ def _sweep(remains: _Remains, star: _Star, factor: Factor, left: Ints, most: int
 
 
 @kernel(allocates=False)
-def _collect(remains: _Remains, star: _Star, node: int) -> int:
+def _collect(schur: _SchurComplement, star: _Star, node: int) -> int:
     """Gather the node's neighbours, merging parallel edges, and rank them from light to heavy."""
-    head, links, weight, degree, _ = remains
+    head, links, weight, degree, _ = schur
     count, half = 0, head[node]
     while half >= 0:
         other = links[half, 1]
@@ -205,9 +205,9 @@ def _collect(remains: _Remains, star: _Star, node: int) -> int:
 
 
 @kernel(allocates=False)
-def _remove(remains: _Remains, star: _Star, factor: Factor, node: int, count: int, step: int) -> None:
+def _remove(schur: _SchurComplement, star: _Star, factor: Factor, node: int, count: int, step: int) -> None:
     """Record the node's column, and join each neighbour to one heavier neighbour, drawn by weight."""
-    head, links, weight, degree, ground = remains
+    head, links, weight, degree, ground = schur
     heavier, entry = star.heavier, factor.indptr[step]
     heavier[count] = 0
     for place in range(count - 1, -1, -1):

@@ -8,7 +8,7 @@ from nodecast.core.arrays import Array, Bools, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
 from nodecast.graph.adjacency import Adjacency
 
-FULL = 1e-10  # an edge with less than this share of its weight to spare is full, so that cuts tie to rounding
+SATURATED = 1e-10  # an edge with less than this share of its capacity left is saturated, so that cuts tie to rounding
 
 
 class Flow(NamedTuple):
@@ -25,7 +25,7 @@ def max_flow(graph: Adjacency, sources: Array, sinks: Array, start: Floats | Non
 
     `start` is `along` of an earlier flow, whose sources and sinks are among these.
     """
-    network = Network(graph)
+    network = FlowNetwork(graph)
     along = np.zeros(len(graph.indices)) if start is None else start.copy()
     excess = np.zeros(graph.n_nodes)
     excess[sources], excess[sinks] = np.inf, -np.inf
@@ -35,10 +35,10 @@ def max_flow(graph: Adjacency, sources: Array, sinks: Array, start: Floats | Non
     side = network.reaching(graph.weights, -along, sources).astype(np.int32)
     side -= network.reaching(graph.weights, along, sinks)
     crossing = np.repeat(side > 0, np.diff(graph.indptr)) & (side[graph.indices] <= 0)
-    return Flow(float(graph.weights[crossing].sum()), along, along < (1 - FULL) * graph.weights, side)
+    return Flow(float(graph.weights[crossing].sum()), along, along < (1 - SATURATED) * graph.weights, side)
 
 
-class Network:
+class FlowNetwork:
     """A graph prepared for many flows. Capacities are by entry, alike in both directions, and may be zero."""
 
     def __init__(self, graph: Adjacency) -> None:
@@ -50,29 +50,29 @@ class Network:
         """The smallest set that minimises the capacity of its boundary plus its supply, which may be infinite."""
         along, excess = np.zeros(len(capacity)), supply.copy()
         self.push(capacity, along, excess)
-        wanting = (supply == -np.inf) | (excess < FULL * np.minimum(supply, 0))
-        return self.reaching(capacity, along, np.flatnonzero(wanting))
+        deficit = (supply == -np.inf) | (excess < SATURATED * np.minimum(supply, 0))
+        return self.reaching(capacity, along, np.flatnonzero(deficit))
 
     def push(self, capacity: Floats, along: Floats, excess: Floats) -> None:
         """Move positive `excess` towards negative, adding to the flow `along`, until no more can get there."""
         indptr, indices, _ = self._graph.arrays
-        _flood(indptr, indices, self._opposite, capacity, along, excess)
+        _saturate_sources(indptr, indices, self._opposite, capacity, along, excess)
         while (excess > 0).any():
             height, queue = self._heights(capacity, along, np.flatnonzero(excess < 0), 1.0)
             active = queue[excess[queue] > 0][::-1]
             if not len(active):
                 break
-            ring = np.resize(active, len(excess))
+            fifo = np.resize(active, len(excess))
             _discharge(
-                indptr, indices, self._opposite, capacity, along, excess, height, indptr.copy(), ring, len(active)
+                indptr, indices, self._opposite, capacity, along, excess, height, indptr.copy(), fifo, len(active)
             )
 
     def reaching(self, capacity: Floats, along: Floats, sinks: Array) -> Bools:
         """The nodes from which more could flow to `sinks`."""
-        return self._heights(capacity, along, sinks, 1 - FULL)[0] < self._graph.n_nodes
+        return self._heights(capacity, along, sinks, 1 - SATURATED)[0] < self._graph.n_nodes
 
     def _heights(self, capacity: Floats, along: Floats, sinks: Array, full: float) -> tuple[Ints, Ints]:
-        """Each node's hops to a sink along edges with room, or n; and the nodes that have a way, nearest first."""
+        """Global relabel: each node's residual hops to a sink, or n; and the nodes that reach one, nearest first."""
         n = self._graph.n_nodes
         height, queue = np.full(n, n, np.int32), np.empty(n, np.int32)
         height[sinks], queue[: len(sinks)] = 0, sinks
@@ -88,8 +88,10 @@ def _pair_entries(indices: Ints, cursor: Offsets, opposite: Offsets) -> None:
 
 
 @kernel(allocates=False)
-def _flood(indptr: Offsets, indices: Ints, opposite: Offsets, capacity: Floats, along: Floats, excess: Floats) -> None:
-    """Fill every edge out of a node with infinite excess."""
+def _saturate_sources(
+    indptr: Offsets, indices: Ints, opposite: Offsets, capacity: Floats, along: Floats, excess: Floats
+) -> None:
+    """Saturate every edge out of a node with infinite excess."""
     for node in range(len(excess)):
         if excess[node] == np.inf:
             for entry in range(indptr[node], indptr[node + 1]):
@@ -124,13 +126,13 @@ def _discharge(
     excess: Floats,
     height: Ints,
     cursor: Offsets,
-    ring: Ints,
+    fifo: Ints,
     size: int,
 ) -> None:
-    """Empty the queued nodes in turn, until relabelling has cost about as much as a fresh search would."""
+    """Empty the queued nodes in turn, until relabelling has cost about as much as a global relabel would."""
     n, head, budget = len(height), 0, len(indices) // 2 + len(height)
     while size and budget > 0:
-        node = ring[head]
+        node = fifo[head]
         head, size = (head + 1) % n, size - 1
         while excess[node] > 0 and height[node] < n:
             entry = cursor[node]
@@ -142,13 +144,13 @@ def _discharge(
                 height[node], cursor[node] = lowest + 1, indptr[node]
                 budget -= indptr[node + 1] - indptr[node] + 8
                 continue
-            other, room = indices[entry], capacity[entry] - along[entry]
-            if room > 0 and height[other] < height[node]:
-                amount = min(room, excess[node])
-                along[entry] = capacity[entry] if amount == room else along[entry] + amount
+            other, residual = indices[entry], capacity[entry] - along[entry]
+            if residual > 0 and height[other] < height[node]:
+                amount = min(residual, excess[node])
+                along[entry] = capacity[entry] if amount == residual else along[entry] + amount
                 along[opposite[entry]] = -along[entry]
                 if excess[other] <= 0 < excess[other] + amount:
-                    ring[(head + size) % n] = other
+                    fifo[(head + size) % n] = other
                     size += 1
                 excess[node] -= amount
                 excess[other] += amount

@@ -1,4 +1,4 @@
-"""The smoothest extension of values on some nodes, for any p from 1 to infinity."""
+"""p-Laplacian interpolation: the smoothest extension of values on some nodes, for p from 1 to infinity."""
 
 import math
 from numbers import Real
@@ -8,7 +8,7 @@ import numpy as np
 from nodecast.core.arrays import Floats, Ints
 from nodecast.core.errors import InputError
 from nodecast.graph.adjacency import Adjacency
-from nodecast.laplacian.cuts import least_variation
+from nodecast.laplacian.cuts import min_total_variation
 from nodecast.laplacian.lex import lex_minimiser
 from nodecast.laplacian.power import power_minimiser
 from nodecast.laplacian.solver import Solver
@@ -34,7 +34,7 @@ def minimiser(graph: Adjacency, nodes: Ints, values: Floats, p: float, lengths: 
     if not (radius > 0).any():
         return low[part]
     if p == 1:
-        u = least_variation(graph, nodes, values)
+        u = min_total_variation(graph, nodes, values)
     else:
         scaled = (values - centre[nodes]) / np.where(radius[nodes] > 0, radius[nodes], 1)  # -1 to 1 in each component
         if p == math.inf:

@@ -42,7 +42,7 @@ def resistances(graph: Adjacency, p: float = 2) -> Floats:
     return matrix
 
 
-def resistance_ceilings(graph: Adjacency, p: float) -> Floats:
+def resistance_upper_bounds(graph: Adjacency, p: float) -> Floats:
     """For 1 < p <= 2: exact where `resistances` is within its limit, and never too small."""
     return resistances(graph, p) if graph.n_nodes <= MOST_SOLVED else _by_series_law(graph, p)
 

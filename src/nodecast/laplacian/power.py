@@ -1,6 +1,6 @@
-"""The least sum of w |u_i - u_j|^p for 1 < p < inf, by Newton's method on potentials and flows together.
+"""Minimise the p-Laplacian energy, the sum of w |u_i - u_j|^p for 1 < p < inf, by a primal-dual Newton method.
 
-At large p the flows span hundreds of orders of magnitude. So the nodes are settled in bands, from the strongest
+At large p the flows span hundreds of orders of magnitude. So the nodes are solved in bands, from the strongest
 flows down: what a weaker band does cannot move a stronger one.
 """
 
@@ -18,14 +18,15 @@ from nodecast.core.threads import over_rows
 from nodecast.graph.adjacency import Adjacency
 from nodecast.laplacian.elimination import approximate_factor
 from nodecast.laplacian.lex import lex_minimiser
-from nodecast.laplacian.secants import FLAT, SOFTEST, draw_chords, follow_chords
+from nodecast.laplacian.secants import FLAT, LEAST_SLOPE, linearise_edges, update_flows
 from nodecast.laplacian.substitution import substitute
 from nodecast.laplacian.system import LIGHTEST, System
 
 TOLERANCE = 1e-8  # on the last step, the balance of flows, and how far a drop is from the one that its flow implies
 _MOST_STEPS, _MOST_STALLS = 200, 20  # for a band
-_PATIENCE = 8  # steps within tolerance that settle a band whose flows, across drops of mere rounding, never balance
-_SETTLED, _WATCHED = 1e-16, 1e-25  # a band is held by slopes above the first; all above the second must converge
+_PATIENCE = 8  # steps within tolerance after which a band is accepted although rounding keeps its flows unbalanced
+_FIXING_SLOPE = 1e-16  # a band is the nodes that slopes above this join to a fixed node
+_CONVERGING_SLOPE = 1e-25  # all nodes that slopes above this join to one must converge
 _ROUNDING = 1e-14  # relative
 _NEARER_LEX = 4  # above this p, the minimiser for p = inf is a better first guess than that for p = 2
 
@@ -53,14 +54,12 @@ def power_minimiser(
             log_flow = log_weights[sloped] + max(p - 1, 1) * np.log(abs(drop[sloped]))
             unit, flow = log_flow.max(), np.zeros(len(rows))
             flow[sloped] = np.copysign(np.exp(log_flow - unit), drop[sloped])
-            settled = _settle(graph, log_weights - unit, free, u, flow, p, advance)
-            stalls = 0 if settled.any() else stalls + 1  # a band of mere rounding errors flattens and settles nothing
+            solved = _solve_band(graph, log_weights - unit, free, u, flow, p, advance)
+            stalls = 0 if solved.any() else stalls + 1  # a band of mere rounding errors flattens and solves no node
             if stalls > _MOST_STALLS:
                 raise _failure(p)
-            np.copyto(
-                flows, flow * math.exp(min(unit + log_heaviest, 700)), where=settled[rows] | settled[graph.indices]
-            )
-            free &= ~settled
+            np.copyto(flows, flow * math.exp(min(unit + log_heaviest, 700)), where=solved[rows] | solved[graph.indices])
+            free &= ~solved
     return u, flows
 
 
@@ -73,25 +72,27 @@ def _guess(graph: Adjacency, log_weights: Floats, free: Bools, u: Floats, p: flo
     return np.clip(u + _step(graph.reweighted(weights), free, inflow, None)[0], -1, 1)
 
 
-def _settle(
+def _solve_band(
     graph: Adjacency, log_weights: Floats, free: Bools, u: Floats, flow: Floats, p: float, advance: Advance
 ) -> Bools:
     """Iterate on `u` and `flow` in place. Returns the strongest band of the free nodes."""
     indptr, indices, _ = graph.arrays
-    base, slope, gap = flow.copy(), np.full(len(flow), SOFTEST), np.zeros(len(flow))
-    step, inflow, busiest = np.zeros((3, len(u)))
-    follow = partial(follow_chords, indptr, indices, free, base, slope, step, flow, busiest)
-    draw = partial(draw_chords, indptr, indices, log_weights, p, free, u, busiest, flow, base, slope, gap, inflow)
+    base, slope, gap = flow.copy(), np.full(len(flow), LEAST_SLOPE), np.zeros(len(flow))
+    step, inflow, peak_flow = np.zeros((3, len(u)))
+    update = partial(update_flows, indptr, indices, free, base, slope, step, flow, peak_flow)
+    linearise = partial(
+        linearise_edges, indptr, indices, log_weights, p, free, u, peak_flow, flow, base, slope, gap, inflow
+    )
     moved, still = math.inf, 0
     for count in range(_MOST_STEPS):
-        balanced = max(over_rows(follow, indptr)) < TOLERANCE * max(busiest.max(), 1)
-        over_rows(draw, indptr, 8)
-        still = still + 1 if gap.max(where=slope > _WATCHED, initial=moved) < TOLERANCE else 0
+        balanced = max(over_rows(update, indptr)) < TOLERANCE * max(peak_flow.max(), 1)
+        over_rows(linearise, indptr, 8)
+        still = still + 1 if gap.max(where=slope > _CONVERGING_SLOPE, initial=moved) < TOLERANCE else 0
         if still >= (1 if balanced else _PATIENCE):
-            return _held(graph, slope, free, _SETTLED)
+            return _anchored(graph, slope, free, _FIXING_SLOPE)
         leak = _ROUNDING * np.add.reduceat(np.append(abs(base), 0), indptr[:-1])
         step[:], error = _step(graph.reweighted(slope.view()), free, inflow, leak)
-        moved = (abs(step) + abs(error)).max(where=_held(graph, slope, free, _WATCHED), initial=0)
+        moved = (abs(step) + abs(error)).max(where=_anchored(graph, slope, free, _CONVERGING_SLOPE), initial=0)
         reach = max(2 * 0.9**count, 0.01)  # a limit that tightens breaks the cycles that can arise near p = 1
         np.clip(u + step * (reach / max(moved / 2, reach)), -1, 1, out=u)
         advance(1)
@@ -103,10 +104,10 @@ def _failure(p: float) -> SolverError:
 
 
 def _step(network: Adjacency, free: Bools, inflow: Floats, leak: Floats | None) -> tuple[Floats, Floats]:
-    """Roughly, the change of potentials that drains `inflow` from the free nodes; and a cruder guess at it.
+    """Roughly, the change of potentials that cancels `inflow` at the free nodes; and a cruder guess at it.
 
     Conjugate gradients would see only the heaviest edges. GMRES on the factor's answers weighs all nodes alike.
-    `leak` ties each node to where it is, so that rounding in `inflow` cannot throw a loosely held cluster far.
+    `leak` ties each node to where it is, so that rounding in `inflow` cannot move a weakly joined cluster far.
     """
     nodes = np.flatnonzero(free).astype(np.int32)
     place = np.where(free, np.cumsum(free, dtype=np.int32) - 1, np.int32(-1))
@@ -128,7 +129,7 @@ def _step(network: Adjacency, free: Bools, inflow: Floats, leak: Floats | None) 
     return step, guess
 
 
-def _held(graph: Adjacency, slope: Floats, free: Bools, least: float) -> Bools:
+def _anchored(graph: Adjacency, slope: Floats, free: Bools, least: float) -> Bools:
     """The free nodes that edges with at least this slope join to a fixed one."""
     sets = np.where(np.append(False, free), singletons(len(free) + 1), np.int32(0))  # the fixed nodes are in set 0
     _join(graph.indptr, graph.indices, slope, least, sets)

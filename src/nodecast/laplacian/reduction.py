@@ -1,4 +1,4 @@
-"""Series and parallel reduction of a network between two nodes, for any finite p, and the way back."""
+"""Series and parallel reduction of a network between two nodes, for any finite p, and its reversal."""
 
 from typing import NamedTuple
 

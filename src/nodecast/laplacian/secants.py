@@ -1,6 +1,6 @@
-"""Edges as nonlinear resistors: a drop d drives the flow w |d|^(p-1). Straight lines stand in for that curve.
+"""Secant linearisation of edges as nonlinear resistors, in which a potential drop d drives the flow w |d|^(p-1).
 
-The potentials give one point on an edge's curve, and the flows another. The chord through both is the tangent where
+The potentials give one point on an edge's curve, and the flows another. The secant through both is the tangent where
 they meet, at the solution, and far from it does not overshoot as a tangent does.
 """
 
@@ -10,21 +10,21 @@ from nodecast.core.arrays import Bools, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
 
 FLAT = 1e-10  # a drop that counts as none
-SOFTEST = 1e-32  # the least slope of a line, where the largest flow is about 1
-_YIELD = FLAT / 10  # the drop across a flat edge that carries all that passes its ends
+LEAST_SLOPE = 1e-32  # the least slope of a line, where the largest flow is about 1
+_FLAT_DROP = FLAT / 10  # the drop across a flat edge that carries all that passes its ends
 _WIDEST = 2.0  # no drop is larger
 _GROWTH = 3.0  # below p = 2 a flow a little too large implies a vast drop, so it may imply this multiple at most
 
 
 @kernel(allocates=False)
-def draw_chords(
+def linearise_edges(
     indptr: Offsets,
     indices: Ints,
     log_weights: Floats,
     p: float,
     free: Bools,
     u: Floats,
-    busiest: Floats,
+    peak_flow: Floats,
     flow: Floats,
     base: Floats,
     slope: Floats,
@@ -39,15 +39,15 @@ def draw_chords(
         for entry in range(indptr[node], indptr[node + 1]):
             other = indices[entry]
             if free[node] or free[other]:
-                passing = max(busiest[node] * free[node], busiest[other] * free[other])
-                slope[entry], base[entry], gap[entry] = _chord(
+                passing = max(peak_flow[node] * free[node], peak_flow[other] * free[other])
+                slope[entry], base[entry], gap[entry] = _secant(
                     log_weights[entry], p, u[node] - u[other], flow[entry], passing
                 )
                 inflow[node] -= base[entry]
 
 
 @kernel(allocates=False)
-def _chord(log_weight: float, p: float, drop: float, carried: float, passing: float) -> tuple[float, float, float]:
+def _secant(log_weight: float, p: float, drop: float, carried: float, passing: float) -> tuple[float, float, float]:
     driven = _flow(log_weight, p, drop)
     implied = math.copysign(math.exp((math.log(abs(carried)) - log_weight) / (p - 1)), carried)
     gap = abs(drop - implied)
@@ -63,11 +63,11 @@ def _chord(log_weight: float, p: float, drop: float, carried: float, passing: fl
         slope = _flow(log_weight, p, FLAT) / FLAT
     if p < 2:  # a flat edge that carries nothing is still stiff
         passing = max(passing, min(_flow(log_weight, p, FLAT), 1.0) / 1000)
-    if abs(drop) < FLAT and slope > passing / _YIELD:
+    if abs(drop) < FLAT and slope > passing / _FLAT_DROP:
         # The drop is mostly rounding, so the line keeps to the flow. It is just stiff enough to stay flat.
-        slope = max(passing / _YIELD, SOFTEST)
+        slope = max(passing / _FLAT_DROP, LEAST_SLOPE)
         return slope, carried + slope * (drop - implied), gap
-    return max(slope, SOFTEST), driven, gap
+    return max(slope, LEAST_SLOPE), driven, gap
 
 
 @kernel(allocates=False)
@@ -76,7 +76,7 @@ def _flow(log_weight: float, p: float, drop: float) -> float:
 
 
 @kernel(allocates=False)
-def follow_chords(
+def update_flows(
     indptr: Offsets,
     indices: Ints,
     free: Bools,
@@ -84,16 +84,16 @@ def follow_chords(
     slope: Floats,
     step: Floats,
     flow: Floats,
-    busiest: Floats,
+    peak_flow: Floats,
     start: int,
     stop: int,
 ) -> float:
     """Set the flows after a `step` of potentials, and the largest lately at each node. Returns the worst imbalance."""
     worst = 0.0
     for node in range(start, stop):
-        busiest[node], outflow = busiest[node] / 100, 0.0  # it fades, as one step's flows may cancel to nothing
+        peak_flow[node], outflow = peak_flow[node] / 100, 0.0  # it decays, as one step's flows may cancel to nothing
         for entry in range(indptr[node], indptr[node + 1]):
             flow[entry] = base[entry] + slope[entry] * (step[node] - step[indices[entry]])
-            busiest[node], outflow = max(busiest[node], abs(flow[entry])), outflow + flow[entry]
+            peak_flow[node], outflow = max(peak_flow[node], abs(flow[entry])), outflow + flow[entry]
         worst = max(worst, abs(outflow) * free[node])
     return worst

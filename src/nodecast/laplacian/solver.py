@@ -24,7 +24,7 @@ Estimate = tuple[Floats, float]  # a solution, and the most that any entry errs
 class Solver:
     """Solves (L + diag(leak)) x = sources at the nodes that are not `fixed`.
 
-    A component with no fixed node and no leak floats: there the answer is L⁺ sources. Arrays have a row for each node,
+    On an ungrounded component, with no fixed node and no leak, it is L⁺ sources. Arrays have a row for each node,
     or are one vector. No entry errs by more than `tolerance` times the largest, or `SolverError` is raised.
     """
 
@@ -36,7 +36,7 @@ class Solver:
         held[graph.component[self.fixed]] = True
         if leak is not None:
             held[graph.component[leak > 0]] = True
-        self._floats = None if held.all() else (~held[graph.component]).astype(np.float64)
+        self._ungrounded = None if held.all() else (~held[graph.component]).astype(np.float64)
         self._root = np.zeros(0, np.int64) if held.all() else _heaviest_nodes(graph)
         self._place = np.zeros(graph.n_nodes, np.int32)
         self._place[self.fixed] = self._place[self._root[~held[: len(self._root)]]] = -1
@@ -69,7 +69,7 @@ class Solver:
         return x
 
     def extend(self, values: Array, tolerance: float = TOLERANCE, start: Array | None = None) -> Floats:
-        """The harmonic function that takes `values` at the fixed nodes, in their order. It is 0 where it floats."""
+        """The harmonic function that takes `values` at the fixed nodes, in their order. Ungrounded nodes get 0."""
         return next(self.estimates(tolerance, values=values, start=start))[0]
 
     def estimates(
@@ -105,13 +105,13 @@ class Solver:
         return System.of(self.graph, self._free, self._place, self.leak)
 
     def _centred(self, columns: Floats) -> Floats:
-        return columns if self._floats is None else centre(columns, self._component, self._floats)
+        return columns if self._ungrounded is None else centre(columns, self._component, self._ungrounded)
 
     def _grounded(self, columns: Array) -> Floats:
-        """The free rows of a guess, shifted in each floating component so that its grounded node is at 0."""
+        """The free rows of a guess, shifted in each ungrounded component so that its root is at 0."""
         x = np.array(columns[self._free], np.float64, order="C")
-        if self._floats is not None:
-            x -= columns[self._root[self._component[self._free]]] * self._floats[self._free, None]
+        if self._ungrounded is not None:
+            x -= columns[self._root[self._component[self._free]]] * self._ungrounded[self._free, None]
         return x
 
 

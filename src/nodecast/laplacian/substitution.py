@@ -1,4 +1,4 @@
-"""Solve with the factor that elimination leaves."""
+"""Forward and back substitution with a Cholesky factor."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _WIDTH = LINE // 8  # columns solved together
 def substitute(factor: Factor, right: Floats, out: Floats) -> None:
     """Write the factor's inverse times `right` to `out`.
 
-    Each node hands its source on to the neighbours that it had when it went. In reverse, it then takes their mean.
+    Each node passes its source to the neighbours that it had when eliminated. In reverse, it then takes their mean.
     """
     arrays = factor.order, factor.pivot, factor.indptr, factor.indices, factor.shares
     if right.shape[1] == 1:

@@ -1,4 +1,4 @@
-"""The matrix that is solved: a Laplacian's rows and columns for the free nodes."""
+"""The grounded Laplacian: its rows and columns for the free nodes."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ LIGHTEST = 1e-300  # of the heaviest weight; a lighter edge counts as this, so t
 class System:
     """The edges among the free nodes, and each one's `ground`: its weight to all that is held fixed.
 
-    Products and factors do without `diagonal`, a sum that forgets light edges. The heaviest weight is at most 1.
+    Products and factors do without `diagonal`, a sum that rounds light edges away. The heaviest weight is at most 1.
     """
 
     indptr: Offsets

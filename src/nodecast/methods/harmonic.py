@@ -11,8 +11,8 @@ from nodecast.base.revealed import Revealed
 from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.diffusion.spmm import laplacian_product
-from nodecast.laplacian.iteration import largest
-from nodecast.laplacian.pushing import enqueue, is_certain, read, relax
+from nodecast.laplacian.conjugate_gradients import largest
+from nodecast.laplacian.local_push import enqueue, is_certain, read, relax
 from nodecast.laplacian.solver import TOLERANCE, Solver
 
 _TYPICAL_ERROR = 0.02  # the error that a typical node's stored values may have

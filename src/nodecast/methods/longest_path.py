@@ -9,7 +9,7 @@ from nodecast.base.method import Method, Online, Refit
 from nodecast.base.one_vs_rest import one_vs_rest
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import Fit, Task
-from nodecast.ising.cold import MinimumCuts
+from nodecast.ising.zero_temperature import MinimumCuts
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from nodecast.base.footprint import Footprint
 from nodecast.base.method import Method
 from nodecast.base.task import Fit, Task
-from nodecast.laplacian.cuts import expand
+from nodecast.laplacian.cuts import alpha_expansion
 from nodecast.laplacian.flow import max_flow
 from nodecast.trees.shortest_paths import shortest_paths
 
@@ -40,6 +40,6 @@ class Mincut(Method):
             is_first = task.codes == first[nodes]
             side = max_flow(graph, nodes[is_first], nodes[~is_first]).side[:, None]  # 0, a tie, where cuts disagree
             return Fit(np.where(first[:, None] == np.arange(task.n_classes), 1.0 + side, 1.0 - side))
-        code = expand(graph, nodes, shortest_paths(graph, nodes, task.codes).tag)
+        code = alpha_expansion(graph, nodes, shortest_paths(graph, nodes, task.codes).tag)
         scores = (code[:, None] == np.arange(task.n_classes)).astype(np.float32)
         return Fit(scores, info={"exact": False, "notes": [INEXACT]})

@@ -1,4 +1,4 @@
-"""Exact search by comparing all pairs, a block of matrix products at a time."""
+"""Exact nearest neighbours by brute force, a block of matrix products at a time."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from nodecast.core.kernel import kernel
 from nodecast.core.progress import progress
 from nodecast.core.threads import over_range, threaded
 from nodecast.neighbors.points import Matrix, Rows, as_rows, is_sparse, squared_norms
-from nodecast.neighbors.shortlists import Shortlists, measure, offer_block, tighten
+from nodecast.neighbors.top_k import TopK, offer_block, refine, tighten
 
 BLOCK = 640  # rows; a block of products fits the cache
 _blas_lock = threading.Lock()
@@ -36,12 +36,12 @@ class Neighbours(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Block:
     ids: Ints
-    rough: Matrix
+    approximate: Matrix
     norms: Array
 
     @cached_property
     def transposed(self) -> Matrix:
-        return self.rough.T.tocsr() if is_sparse(self.rough) else self.rough.T
+        return self.approximate.T.tocsr() if is_sparse(self.approximate) else self.approximate.T
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,21 +51,21 @@ class Space:
     points: Matrix
     centre: Array
     scale: float
-    rough: Matrix
-    norms: Array  # of `rough`, squared
-    reach: float = np.inf  # the greatest rough squared distance at which one of these is a neighbour
+    approximate: Matrix
+    norms: Array  # of `approximate`, squared
+    reach: float = np.inf  # the greatest approximate squared distance at which one of these is a neighbour
 
     @classmethod
     def of(cls, points: Matrix, centre: Array, scale: float, reach: float = np.inf) -> Space:
         norms = np.empty(points.shape[0], np.float32)
         if is_sparse(points):
             values = (points.data * np.float64(scale)).astype(np.float32)
-            rough = type(points)((values, points.indices, points.indptr), points.shape)
-            norms[:] = squared_norms(rough)
+            approximate = type(points)((values, points.indices, points.indptr), points.shape)
+            norms[:] = squared_norms(approximate)
         else:
-            rough = np.empty(points.shape, np.float32)
-            over_range(lambda *span: _roughen(points, centre, scale, rough, norms, *span), *points.shape)
-        return cls(points, centre, scale, rough, norms, reach)
+            approximate = np.empty(points.shape, np.float32)
+            over_range(lambda *span: _to_float32(points, centre, scale, approximate, norms, *span), *points.shape)
+        return cls(points, centre, scale, approximate, norms, reach)
 
     def __len__(self) -> int:
         return len(self.norms)
@@ -75,15 +75,15 @@ class Space:
         return Space.of(points.astype(self.points.dtype, copy=False), self.centre, self.scale)
 
     def take(self, rows: Array) -> Space:
-        return Space(self.points[rows], self.centre, self.scale, self.rough[rows], self.norms[rows])
+        return Space(self.points[rows], self.centre, self.scale, self.approximate[rows], self.norms[rows])
 
     def block(self, ids: Ints) -> Block:
-        return Block(ids, self.rough[ids], self.norms[ids])
+        return Block(ids, self.approximate[ids], self.norms[ids])
 
     @cached_property
     def blocks(self) -> list[Block]:
         ids = np.arange(len(self), dtype=np.int32)
-        return [Block(ids[span], self.rough[span], self.norms[span]) for span in spans(len(self), BLOCK)]
+        return [Block(ids[span], self.approximate[span], self.norms[span]) for span in spans(len(self), BLOCK)]
 
     @cached_property
     def rows(self) -> Rows:
@@ -99,7 +99,7 @@ class Search:
 
     def __init__(self, queries: Space, points: Space, k: int) -> None:
         shape, self._own = (len(queries), k), queries is points
-        self._lists = Shortlists(
+        self._lists = TopK(
             *Neighbours.none(*shape),
             np.zeros(shape, bool),
             np.full(len(queries), points.reach, np.float32),
@@ -112,7 +112,7 @@ class Search:
 
     def compare(self, queries: Block, points: Block, locks: Sequence[Any] = (), mutual: bool = False) -> None:
         """`locks` guard the lists that change. `mutual` offers the queries to the points, a run of rows, as well."""
-        products, count = _products(queries.rough, points.transposed), len(points.ids)
+        products, count = _products(queries.approximate, points.transposed), len(points.ids)
         bounds = self._lists.bound[points.ids[0] :][:count] if mutual else np.full(count, -np.inf, np.float32)
         words = np.zeros(-(-count // 8), np.int64)
         with ExitStack() as stack:
@@ -129,7 +129,7 @@ class Search:
     def finish(self) -> Neighbours:
         lists = self._lists
         cost = lists.neighbour.shape[1] * (1 + len(lists.queries.values) // len(lists.norms) // 16)
-        over_range(lambda start, stop: measure(lists, start, stop), len(lists.norms), cost)
+        over_range(lambda start, stop: refine(lists, start, stop), len(lists.norms), cost)
         return Neighbours(lists.neighbour, np.sqrt(lists.squared) / lists.scale)
 
 
@@ -199,11 +199,13 @@ def _sparse_products(
 
 
 @kernel(allocates=False, fastmath=True)
-def _roughen(points: Array, centre: Floats, scale: float, rough: Array, norms: Array, start: int, stop: int) -> None:
+def _to_float32(
+    points: Array, centre: Floats, scale: float, approximate: Array, norms: Array, start: int, stop: int
+) -> None:
     for row in range(start, stop):
         total = 0.0
         for column in range(len(centre)):
             value = (points[row, column] - centre[column]) * scale
-            rough[row, column] = value
+            approximate[row, column] = value
             total += value * value
         norms[row] = total

@@ -1,6 +1,6 @@
-"""Approximate search: cluster the points into cells, and compare each only with the cells nearest to it.
+"""Approximate nearest neighbours with an inverted-file index: cluster by k-means, and probe only the nearest cells.
 
-How many cells that takes is found on a sample with known neighbours, and a second sample measures the result.
+The number of probes is tuned on a sample with known neighbours, and a second sample measures the recall.
 """
 
 import math
@@ -20,8 +20,8 @@ _ROUNDS, _TRAINING = 4, 30  # of k-means; points for each cell
 _CHUNK = 50_000  # queries of one task
 
 
-def search_cells(space: Space, k: int, seed: int) -> tuple[Neighbours, float] | None:
-    """Each point's neighbours, and the share of true ones found. None if the points do not cluster enough to gain."""
+def inverted_file_search(space: Space, k: int, seed: int) -> tuple[Neighbours, float] | None:
+    """Each point's neighbours, and the recall. None if the points do not cluster enough to gain."""
     random, n = np.random.default_rng(seed), len(space)
     count = math.isqrt(n)
     most = int(MOST_PROBED * count)
@@ -73,17 +73,17 @@ def _search(space: Space, probed: Ints, count: int, k: int) -> Neighbours:
     search, (starts, members) = Search(space, space, k), group(probed[:, 0].copy(), count)
 
     def visit(queries: Ints) -> None:
-        # Home cells go first, as they hold most neighbours.
+        # Each query's own cell goes first, as it holds most neighbours.
         for cells in (probed[queries, :1], probed[queries, 1:]):
             ranks = cells[:, cells[0] >= 0]
             firsts, visits = group(ranks.ravel(), count)
             for cell in np.flatnonzero(np.diff(firsts)):
-                visitors = queries[visits[firsts[cell] : firsts[cell + 1]] // ranks.shape[1]]
-                residents = members[starts[cell] : starts[cell + 1]]
-                for part in spans(len(residents), 4 * BLOCK):
-                    block = space.block(residents[part])
-                    for span in spans(len(visitors), BLOCK):
-                        search.compare(space.block(visitors[span]), block)
+                probing = queries[visits[firsts[cell] : firsts[cell + 1]] // ranks.shape[1]]
+                listed = members[starts[cell] : starts[cell + 1]]
+                for part in spans(len(listed), 4 * BLOCK):
+                    block = space.block(listed[part])
+                    for span in spans(len(probing), BLOCK):
+                        search.compare(space.block(probing[span]), block)
 
     size = min(_CHUNK, 1 + len(members) // (4 * thread_count()))
     run(visit, [members[span] for span in spans(len(members), size)])

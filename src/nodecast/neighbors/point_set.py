@@ -1,4 +1,4 @@
-"""Points joined to their nearest neighbours, with the weights of Cesa-Bianchi et al. (2013).
+"""The k-nearest-neighbour graph of a point set, with the weights of Cesa-Bianchi et al. (2013).
 
 An edge weighs exp(-d² / σ²), where σ² averages the squared widths of its ends, and a point's width is the root mean
 square of the distances to its neighbours. So there is no kernel to tune, and the unit of the features does not matter.
@@ -21,11 +21,11 @@ from nodecast.graph.assembly import assemble
 from nodecast.neighbors.brute_force import Neighbours
 from nodecast.neighbors.inverted_file import SAMPLE, without_self
 from nodecast.neighbors.points import Matrix, as_points, like, stacked
-from nodecast.neighbors.search import Finder
+from nodecast.neighbors.search import NeighbourSearch
 
 MOST_LINKS = 1_000_000_000  # points times k
 _LINK_BYTES = 60  # at the peak
-_FAINTEST = 600.0  # the largest exponent, so that no edge underflows
+_MAX_EXPONENT = 600.0  # the largest exponent, so that no edge underflows
 
 
 class Links(NamedTuple):
@@ -52,7 +52,7 @@ class PointSet:
 
     def links(self, features: Any) -> Links:
         """How each row of `features` would join these points."""
-        found = self._finder.nearest(self._aligned(features))
+        found = self._search.nearest(self._aligned(features))
         return Links(*found, self._weights(found, _widths(found)))
 
     def grown(self, features: Any) -> tuple[PointSet, Edges]:
@@ -60,8 +60,8 @@ class PointSet:
         added = like(self._aligned(features), self.points)
         points = stacked(self.points, added)
         ids = np.arange(self.n_points, points.shape[0], dtype=np.int32)
-        finder = Finder(points, min(self.k + 1, points.shape[0]), self.metric == "cosine")
-        found = without_self(finder.nearest(added), ids)
+        search = NeighbourSearch(points, min(self.k + 1, points.shape[0]), self.metric == "cosine")
+        found = without_self(search.nearest(added), ids)
         point_set = replace(self, points=points, width=np.concatenate([self.width, _widths(found)]))
         return point_set, point_set._joined(ids, found).edges()
 
@@ -80,14 +80,14 @@ class PointSet:
         return points.take([position[name] for name in self.columns], axis=1)
 
     @cached_property
-    def _finder(self) -> Finder:
-        return Finder(self.points, min(self.k, self.n_points), self.metric == "cosine")
+    def _search(self) -> NeighbourSearch:
+        return NeighbourSearch(self.points, min(self.k, self.n_points), self.metric == "cosine")
 
     def _weights(self, found: Neighbours, width: Floats) -> Floats:
         linked = found.neighbour >= 0
         spread = np.hypot(width[:, None], self.width[found.neighbour])
         ratio = np.divide(found.distance, spread, out=np.zeros_like(spread), where=linked & (spread > 0))
-        return np.exp(-np.minimum(2 * ratio * ratio, _FAINTEST)) * linked
+        return np.exp(-np.minimum(2 * ratio * ratio, _MAX_EXPONENT)) * linked
 
     def _joined(self, ids: Ints, found: Neighbours) -> Adjacency:
         weight, source = self._weights(found, self.width[ids]), np.repeat(ids, found.neighbour.shape[1])
@@ -104,7 +104,7 @@ def neighbour_graph(
     if n * used > MOST_LINKS:
         raise WorkLimitError(f"{n:,} points with {used:,} neighbours each pass {MOST_LINKS:,} edges. Lower k.")
     check_memory(n * used * _LINK_BYTES, f"Joining {n:,} points to {used:,} neighbours each", "Lower k.")
-    found, recall = Finder(points, used, metric == "cosine").among_themselves(exact, seed)
+    found, recall = NeighbourSearch(points, used, metric == "cosine").among_themselves(exact, seed)
     point_set = PointSet(points, _widths(found), k, metric, _column_names(features))
     adjacency = point_set._joined(np.arange(n, dtype=np.int32), found)
 

@@ -1,4 +1,4 @@
-"""Choose the way to search: a tree in few dimensions, all pairs while that is quick, and cells beyond."""
+"""Choose the search: a k-d tree in few dimensions, brute force while that is quick, and an inverted file beyond."""
 
 import math
 from functools import cached_property
@@ -11,17 +11,17 @@ from nodecast.core.progress import progress
 from nodecast.core.threads import threaded
 from nodecast.neighbors.brute_force import Neighbours, Space, search_all, spans
 from nodecast.neighbors.duplicates import surplus_copies
-from nodecast.neighbors.inverted_file import search_cells, without_self
+from nodecast.neighbors.inverted_file import inverted_file_search, without_self
 from nodecast.neighbors.points import Matrix, extent, is_sparse, like, squared_norms, stored
 
 TREE_DIMENSIONS = 7
 EXACT_WORK = 4e11  # pairs times features: some seconds
 LEAST_COSINE = 1e-4  # points that are less similar have nothing in common
 _PAIR_COST, _SPARSE_COST = 32, 8  # in dense features: of looking at a pair, and of one stored value
-_HORIZON = 1e15  # times the points' extent; from there they are all equally far
+_FARTHEST = 1e15  # times the points' extent; from there they are all equally far
 
 
-class Finder:
+class NeighbourSearch:
     """Finds up to `k` nearest of `points`. With `cosine`, rows have length 1, or 0: those have no direction."""
 
     def __init__(self, points: Matrix, k: int, cosine: bool) -> None:
@@ -34,7 +34,7 @@ class Finder:
         self._scale = 2.0 ** -max(math.frexp(extent(points))[1], -1000)  # a power of two rounds nothing
 
     def among_themselves(self, exact: bool | None, seed: int) -> tuple[Neighbours, float | None]:
-        """Each point's nearest others; and the share of true neighbours found, if the search was approximate."""
+        """Each point's nearest others; and the recall, if the search was approximate."""
         found, recall = Neighbours.none(self._count, self._k), None
         if len(self._rows) < 2:
             return found, recall
@@ -51,10 +51,10 @@ class Finder:
         queries = like(queries, self._points).astype(np.float64)
         if not len(self._rows):
             return Neighbours.none(queries.shape[0], self._k)
-        limit = min(_HORIZON / self._scale, float(np.finfo(self._points.dtype).max))
+        limit = min(_FARTHEST / self._scale, float(np.finfo(self._points.dtype).max))
         np.clip(stored(queries), -limit, limit, out=stored(queries))
         if self._tree is not None:
-            found = self._ask_tree(queries, np.arange(len(queries)), self._k)
+            found = self._query_tree(queries, np.arange(len(queries)), self._k)
         else:
             found = search_all(self._space.beside(queries), self._space, self._k).finish()
         if self._cosine:
@@ -64,11 +64,11 @@ class Finder:
     def _search(self, exact: bool | None, seed: int) -> tuple[Neighbours, float | None]:
         n = len(self._rows)
         if self._tree is not None:
-            return without_self(self._ask_tree(self._points, self._tree.indices, self._k + 1), np.arange(n)), None
+            return without_self(self._query_tree(self._points, self._tree.indices, self._k + 1), np.arange(n)), None
         cost = _PAIR_COST + len(stored(self._points)) / n * (_SPARSE_COST if is_sparse(self._points) else 1)
         if exact is None:
             exact = n * n / 2 * cost <= EXACT_WORK
-        approximate = None if exact else search_cells(self._space, self._k, seed)
+        approximate = None if exact else inverted_file_search(self._space, self._k, seed)
         return approximate or (search_all(self._space, self._space, self._k).finish(), None)
 
     def _by_row(self, found: Neighbours) -> Neighbours:
@@ -96,16 +96,16 @@ class Finder:
 
         return KDTree(self._points * np.float64(self._scale), leafsize=32, balanced_tree=False)
 
-    def _ask_tree(self, queries: Array, order: Array, k: int) -> Neighbours:
+    def _query_tree(self, queries: Array, order: Array, k: int) -> Neighbours:
         found = Neighbours.none(len(queries), k)
 
-        def ask(span: slice) -> None:
+        def query(span: slice) -> None:
             rows = order[span]
             distance, neighbour = self._tree.query(queries[rows] * np.float64(self._scale), range(1, k + 1))
             found.neighbour[rows], found.distance[rows] = neighbour, distance / self._scale
 
         parts = spans(len(queries), 4000)
         with progress("Finding neighbours", len(parts)) as advance:
-            for _ in threaded(ask, parts):
+            for _ in threaded(query, parts):
                 advance(1)
         return found

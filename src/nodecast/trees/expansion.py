@@ -1,4 +1,4 @@
-"""Sums of columns of a forest's kernel L⁺ + 11ᵀ, in linear space and O(log² n) time an operation.
+"""Kernel expansions on a forest: sums of columns of its kernel L⁺ + 11ᵀ, in O(n) space and O(log² n) time each.
 
 Grounded at its root, a tree's Green function is G(i, j) = the depth of their lowest common ancestor, and L⁺ is G with
 its rows and columns centred. Over each heavy path that both climb, that depth gains the lesser of their heights on the
@@ -118,7 +118,7 @@ def _evaluate(paths: HeavyPaths, sums: Floats, totals: Floats, start: int, value
                 part, 1, column
             ]
         while node >= 0:
-            # Columns that enter the path above this node span by their own height, and the others by this node's.
+            # Columns that enter the path above this node count by their own height, and the others by this node's.
             _add_prefix(sums, paths.base[node], paths.rank[node], -paths.height[node], 1.0, value)
             _add_prefix(sums, paths.base[node], paths.span[node], paths.height[node], 0.0, value)
             node = paths.exit[node]

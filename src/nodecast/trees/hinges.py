@@ -18,7 +18,7 @@ _SAME_CUT = 1e-12  # relative
 
 
 class Region(NamedTuple):
-    """Room for one region, with a row for each of its nodes in breadth-first order."""
+    """Workspace for one region (a hinge tree), with a row for each of its nodes in breadth-first order."""
 
     node: Ints
     above: Ints  # the row of the parent
@@ -93,9 +93,15 @@ def _solve(
         _decide_forks(region, size)
     for step in range(1, 2 * size - 1):  # from the leaves to the root, and back
         child = size - step if step < size else step - size + 1
-        giver, taker = (child, above[child]) if step < size else (above[child], child)
-        if directions[taker] < 3:
-            _offer(region, taker, distance[giver] + length(weight[child], heaviest), ballot[giver, 0], ballot[giver, 1])
+        sender, receiver = (child, above[child]) if step < size else (above[child], child)
+        if directions[receiver] < 3:
+            _offer(
+                region,
+                receiver,
+                distance[sender] + length(weight[child], heaviest),
+                ballot[sender, 0],
+                ballot[sender, 1],
+            )
     return size
 
 

@@ -1,4 +1,4 @@
-"""A forest laid out as a line (Cesa-Bianchi, Gentile, Vitale and Zappella 2013, section 4)."""
+"""The linearisation of a forest (Cesa-Bianchi, Gentile, Vitale and Zappella 2013, section 4)."""
 
 from typing import NamedTuple
 

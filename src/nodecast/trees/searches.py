@@ -1,4 +1,4 @@
-"""Spanning forests that a search leaves behind: depth-first, and shortest paths."""
+"""Search trees as spanning forests: depth-first, and shortest-path."""
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def shortest_path_forest(graph: Adjacency, stream: int) -> Forest:
         best.parent[nodes] = paths.parent[nodes]
         rank[paths.order[nodes[paths.order]]] = np.arange(nodes.sum())
     best.order[:] = np.argsort(rank, kind="stable")
-    _weigh(*graph.arrays, best.parent, best.weight)
+    _parent_weights(*graph.arrays, best.parent, best.weight)
     return best
 
 
@@ -136,7 +136,7 @@ def _diameters(parent: Ints, order: Ints, depth: Floats, deepest: Floats, compon
 
 
 @kernel(allocates=False)
-def _weigh(indptr: Offsets, indices: Ints, weights: Floats, parent: Ints, weight: Floats) -> None:
+def _parent_weights(indptr: Offsets, indices: Ints, weights: Floats, parent: Ints, weight: Floats) -> None:
     for node in range(len(parent)):
         for entry in range(indptr[node], indptr[node + 1]):
             if indices[entry] == parent[node]:

@@ -1,4 +1,4 @@
-"""A graph without its bridges and with its chains contracted: what a random walk is slow on, solved exactly.
+"""The skeleton of a graph: bridges removed and chains reduced in series, since random walks are slow on both.
 
 A bridge is in every spanning tree. A chain of nodes of degree two acts as one edge whose resistance is their sum: a
 tree holds the whole chain, or all of it but one edge, which is chosen in proportion to its resistance.
@@ -18,7 +18,7 @@ class Skeleton:
     def __init__(self, graph: Adjacency, weighted: bool) -> None:
         n = self._n = graph.n_nodes
         self._edges = edges = graph.edges()
-        piece = frozen(pieces(graph))
+        piece = frozen(two_edge_components(graph))
         self._on_cycle = np.flatnonzero(piece[edges.source] == piece[edges.target])
         m = len(self._on_cycle)
         ends = np.concatenate([edges.source[self._on_cycle], edges.target[self._on_cycle]])
@@ -32,7 +32,7 @@ class Skeleton:
         with np.errstate(over="ignore"):
             self._resistance = np.minimum(weight.max(initial=0) / weight, LONGEST) if weighted else np.ones(m)
 
-        # A chain has two tips at junctions, or none if it is a whole cycle. One that returns to its junction is a loop.
+        # A chain has two ends at junctions, or none if it is a whole cycle. One that returns to its junction is a loop.
         tips = np.flatnonzero(~inner[ends])
         first, second = tips[group(chain[tips % max(m, 1)], self._n_chains)[1]].reshape(-1, 2).T
         first, second = (tip[ends[first] != ends[second]] for tip in (first, second))
@@ -45,11 +45,11 @@ class Skeleton:
 
     def draw(self, stream: int, budget: int) -> Forest | None:
         """As `Walk.draw`, for the whole graph."""
-        arrows = self.walk.draw(stream, budget)
-        if arrows is None:
+        tree = self.walk.draw(stream, budget)
+        if tree is None:
             return None
         broken = np.ones(self._n_chains, bool)
-        broken[self._entry_chain[arrows.entry[arrows.parent >= 0]]] = False
+        broken[self._entry_chain[tree.entry[tree.parent >= 0]]] = False
         clock = np.random.default_rng(stream).exponential(size=len(self._chain)) / self._resistance
         earliest = np.full(self._n_chains, -1, np.int32)
         _earliest(self._chain, clock, earliest)
@@ -58,8 +58,8 @@ class Skeleton:
         return root_edges(self._n, self._edges.take(keep))
 
 
-def pieces(graph: Adjacency) -> Ints:
-    """Each node's component once the bridges are removed."""
+def two_edge_components(graph: Adjacency) -> Ints:
+    """Each node's 2-edge-connected component: its component once the bridges are removed."""
     n = graph.n_nodes
     piece, scratch = singletons(n), (np.zeros(n, np.int32), np.zeros(n, np.int32), np.zeros(n, np.int32))
     _join_over_cycles(graph.indptr, graph.indices, graph.indptr[:-1].copy(), *scratch, piece)

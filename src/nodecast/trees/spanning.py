@@ -32,7 +32,7 @@ def forest_sampler(graph: Adjacency, kind: Kind) -> Callable[[int], Forest]:
     """
     match kind:
         case "random" | "uniform":
-            return _Exact(graph, weighted=kind == "random" and graph.is_weighted)
+            return _WilsonSampler(graph, weighted=kind == "random" and graph.is_weighted)
         case "kruskal" | "mst":
             edges, choose = graph.edges(), kruskal_edges if kind == "kruskal" else heaviest_edges
             return lambda stream: root_edges(graph.n_nodes, choose(graph.n_nodes, edges, stream))
@@ -43,7 +43,7 @@ def forest_sampler(graph: Adjacency, kind: Kind) -> Callable[[int], Forest]:
     raise InputError(f"There is no kind of tree {kind!r}. The kinds are {', '.join(get_args(Kind))}.")
 
 
-class _Exact:
+class _WilsonSampler:
     """Wilson's algorithm on the graph itself, and where that is slow, on its skeleton."""
 
     def __init__(self, graph: Adjacency, weighted: bool) -> None:
@@ -58,10 +58,10 @@ class _Exact:
 
     def __call__(self, stream: int) -> Forest:
         graph = self._graph
-        if self._budget and (arrows := self._walk.draw(stream, self._budget)):
-            weight = graph.weights[arrows.entry] if graph.is_weighted else np.full(graph.n_nodes, graph.weight_range[0])
-            weight[arrows.parent < 0] = 0
-            return Forest(arrows.parent, weight, arrows.order)
+        if self._budget and (tree := self._walk.draw(stream, self._budget)):
+            weight = graph.weights[tree.entry] if graph.is_weighted else np.full(graph.n_nodes, graph.weight_range[0])
+            weight[tree.parent < 0] = 0
+            return Forest(tree.parent, weight, tree.order)
         with self._lock:
             skeleton = self._skeleton
         if skeleton and (forest := skeleton.draw(substream(stream, 0), _steps(graph, *SKELETON_BUDGET))):
@@ -74,8 +74,8 @@ class _Exact:
     @cached_property
     def _skeleton(self) -> Skeleton | None:
         skeleton, budget = Skeleton(self._graph, self._weighted), _steps(self._graph, *SKELETON_BUDGET)
-        hopeless = any(fewest(skeleton.walk) > budget for fewest in (steps_past_weak_edges, steps_along_layers))
-        return None if hopeless else skeleton
+        over_budget = any(fewest(skeleton.walk) > budget for fewest in (steps_past_weak_edges, steps_along_layers))
+        return None if over_budget else skeleton
 
 
 def _steps(graph: Adjacency, per_node: int, besides: int) -> int:

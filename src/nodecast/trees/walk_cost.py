@@ -1,4 +1,4 @@
-"""Lower bounds on the expected steps of Wilson's algorithm, so that a hopeless walk is never started.
+"""Lower bounds on the expected steps of Wilson's algorithm, so that no walk starts that would overrun its budget.
 
 The expected steps are the sum over nodes of degree times resistance to the root, and a cut of total weight w between
 a node and the root adds at least 1/w to that resistance.

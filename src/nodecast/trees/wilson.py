@@ -17,7 +17,7 @@ _AHEAD = 3  # steps drawn for every node in one sequential pass; a walk that dra
 _COUNT = _AHEAD  # the column after them counts the steps taken from the node
 
 
-class Arrows(NamedTuple):
+class ParentEdges(NamedTuple):
     parent: Ints  # -1 at a root
     entry: Offsets  # of the edge to the parent; not set at a root
     order: Ints
@@ -35,18 +35,21 @@ class Walk:
         self.roots = np.full(component.max(initial=-1) + 1, -1, np.int32)
         _choose_roots(self.degree, component, np.full(len(self.roots), -1.0), self.roots)
 
-    def draw(self, stream: int, budget: int) -> Arrows | None:
+    def draw(self, stream: int, budget: int) -> ParentEdges | None:
         """A random spanning forest, or None if it takes more than `budget` steps."""
         n = len(self.degree)
         graph = self.indptr, self.indices, self._cumulative
         steps, slots = np.empty((n, _AHEAD + 1), np.int32), np.empty((n, _AHEAD), np.int32)
         _draw_ahead(*graph, stream, steps, slots)
-        in_tree, arrows = np.zeros(n, bool), Arrows(np.empty(n, np.int32), np.empty(n, np.int64), np.empty(n, np.int32))
-        in_tree[self.roots], arrows.order[: len(self.roots)] = True, self.roots
-        if not _walk(*graph, stream, budget, steps, slots, in_tree, len(self.roots), arrows.order):
+        in_tree, tree = (
+            np.zeros(n, bool),
+            ParentEdges(np.empty(n, np.int32), np.empty(n, np.int64), np.empty(n, np.int32)),
+        )
+        in_tree[self.roots], tree.order[: len(self.roots)] = True, self.roots
+        if not _walk(*graph, stream, budget, steps, slots, in_tree, len(self.roots), tree.order):
             return None
-        _last_steps(self.indptr, steps, slots, arrows.parent, arrows.entry)
-        return arrows
+        _last_steps(self.indptr, steps, slots, tree.parent, tree.entry)
+        return tree
 
 
 @kernel(allocates=False)
@@ -63,9 +66,9 @@ def _accumulate(indptr: Offsets, weights: Floats, cumulative: Floats, degree: Fl
 def _choose_roots(degree: Floats, component: Ints, best: Floats, roots: Ints) -> None:
     """Walks find a node of high degree soonest. Among equals any will do but the first, which is often a corner."""
     for node in range(len(degree)):
-        merit = degree[node] * (1 + 1e-6 * uniform(0, node))
-        if merit > best[component[node]]:
-            best[component[node]], roots[component[node]] = merit, node
+        priority = degree[node] * (1 + 1e-6 * uniform(0, node))
+        if priority > best[component[node]]:
+            best[component[node]], roots[component[node]] = priority, node
 
 
 @kernel(allocates=False)

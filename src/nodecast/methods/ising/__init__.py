@@ -10,9 +10,9 @@ from nodecast.base.method import Method, Online
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import Fit, Task
 from nodecast.core.errors import InputError, whole_number
-from nodecast.ising.engines import STIFF, Engine
+from nodecast.ising.engines import STRONG_COUPLING, Engine
 from nodecast.ising.partition import Partition, cut_weight
-from nodecast.methods.ising.fits import cold_fit, hot_fit, sampled_fit, solved_fit
+from nodecast.methods.ising.fits import high_temperature_fit, sampled_fit, solved_fit, zero_temperature_fit
 from nodecast.methods.ising.temperature import fit_beta
 from nodecast.methods.ising.trees import TreeLearner
 
@@ -65,7 +65,7 @@ class Ising(Method):
             return Fit(np.ones((task.graph.n_nodes, 1)), info={"beta": self.beta})
         beta = fit_beta(task.graph, task.code, task.n_classes, task.seed) if self.beta is None else self.beta
         if beta in (0, math.inf):
-            fit = (cold_fit if beta else hot_fit)(task, self.engine == "exact")
+            fit = (zero_temperature_fit if beta else high_temperature_fit)(task, self.engine == "exact")
         elif self.engine == "sample":
             fit = sampled_fit(task, beta, self.samples)
         else:
@@ -74,7 +74,12 @@ class Ising(Method):
 
     def online(self, revealed: Revealed) -> Online:
         graph, beta = revealed.graph, self.beta
-        if graph.is_forest and beta and beta * graph.degree.max(initial=1) <= STIFF and self.engine != "sample":
+        if (
+            graph.is_forest
+            and beta
+            and beta * graph.degree.max(initial=1) <= STRONG_COUPLING
+            and self.engine != "sample"
+        ):
             return TreeLearner(self, revealed, beta)
         return super().online(revealed)
 

@@ -9,11 +9,11 @@ from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Floats
 from nodecast.core.errors import WorkLimitError
 from nodecast.ising.clamp import Clamped, clamp
-from nodecast.ising.cold import MinimumCuts, multiway_shares
 from nodecast.ising.engines import Engine, check_strength, solve
 from nodecast.ising.fields import TIE, probabilities
-from nodecast.ising.hot import hot_scores
+from nodecast.ising.high_temperature import high_temperature_scores
 from nodecast.ising.sampling import sample
+from nodecast.ising.zero_temperature import MinimumCuts, multiway_shares
 
 
 def solved_fit(task: Task, beta: float, engine: Engine) -> Fit:
@@ -33,15 +33,15 @@ def sampled_fit(task: Task, beta: float, samples: int | None) -> Fit:
     return Fit(_all_rows(task, model, excess), _all_rows(task, model, shares), info=info | {"notes": [note]})
 
 
-def hot_fit(task: Task, exact: bool) -> Fit:
+def high_temperature_fit(task: Task, exact: bool) -> Fit:
     model = clamp(task.graph, task.code, task.n_classes)
-    scores, tied = hot_scores(model)
+    scores, tied = high_temperature_scores(model)
     scores = _all_rows(task, model, scores)
     note = f"At {tied:,} nodes the leading terms tie and further ones cost too much, so the first class is taken."
     return Fit(scores, np.full_like(scores, 1 / task.n_classes), TIE, _info_or_refusal(exact, [note] if tied else []))
 
 
-def cold_fit(task: Task, exact: bool) -> Fit:
+def zero_temperature_fit(task: Task, exact: bool) -> Fit:
     """Each class against the rest gives the true shares in the parts that touch no more than two classes."""
     uncounted = np.zeros(task.graph.n_nodes, bool)
 
@@ -56,7 +56,7 @@ def cold_fit(task: Task, exact: bool) -> Fit:
     if task.n_classes > 2:
         model = clamp(task.graph, task.code, task.n_classes)
         touches = np.zeros((model.graph.n_components, task.n_classes), bool)
-        np.logical_or.at(touches, model.graph.component, model.pull > 0)
+        np.logical_or.at(touches, model.graph.component, model.external > 0)
         multiway = (touches.sum(axis=1) > 2)[model.graph.component]
         if multiway.any():
             done, counted = multiway_shares(model, multiway)

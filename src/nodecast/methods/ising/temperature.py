@@ -53,10 +53,10 @@ def _held_out_losses(graph: Adjacency, code: Ints, n_classes: int, held: Ints, b
     truth = code[model.nodes[rows], None] == np.arange(n_classes)
     losses = np.zeros(len(betas))
     if len(rows):
-        beliefs = propagation(model.graph, model.pull)
+        beliefs = propagation(model.graph, model.external)
         with progress("Fitting beta", len(betas)) as advance:
             for place, beta in enumerate(betas):
-                shares = beliefs.run(beta, beta * model.pull, sweeps, 1e-3)[0][rows]
+                shares = beliefs.run(beta, beta * model.external, sweeps, 1e-3)[0][rows]
                 best = shares >= shares.max(axis=1, keepdims=True) - 1e-12
                 mistakes = 1 - best[truth] / best.sum(axis=1)
                 losses[place] = mistakes.sum() + _BRIER * np.square(shares - truth).sum()

@@ -14,9 +14,9 @@ from nodecast.base.revealed import Revealed
 from nodecast.core.arrays import Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
 from nodecast.graph.subgraphs import induced
-from nodecast.ising.clamp import pulls
+from nodecast.ising.clamp import external_fields
 from nodecast.ising.fields import TIE, add, as_fields, normalise, probabilities
-from nodecast.ising.leaves import collect, peel, turn
+from nodecast.ising.leaves import collect, peel, reroot
 
 _ROOT, _LABELLED = -1, -2
 
@@ -85,7 +85,7 @@ class TreeLearner(Online):
             parent, weight = np.full(graph.n_nodes, _LABELLED, np.int32), np.zeros(graph.n_nodes)
             parent[free], weight[free] = np.where(forest.parent < 0, _ROOT, nodes[forest.parent]), forest.weight
             everyone = np.arange(graph.n_nodes, dtype=np.int32)
-            fields = as_fields(self._beta * pulls(graph, task.code, task.n_classes, everyone))
+            fields = as_fields(self._beta * external_fields(graph, task.code, task.n_classes, everyone))
             message = np.empty(task.n_classes + 1)
             collect(parent, weight, nodes[forest.order], self._beta, fields, message)
             self._parts = _Parts(*graph.arrays, self._beta, parent, weight, fields, everyone, message)
@@ -100,7 +100,7 @@ def _make_root(parts: _Parts, node: int) -> None:
         path[depth], node, depth = node, parent[node], depth + 1
     for place in range(depth - 1, -1, -1):
         child = path[place]
-        turn(parts.fields[node], parts.fields[child], parts.beta * weight[child], parts.message)
+        reroot(parts.fields[node], parts.fields[child], parts.beta * weight[child], parts.message)
         parent[node], weight[node], parent[child] = child, weight[child], _ROOT
         node = child
 

@@ -1,4 +1,4 @@
-"""The limit as beta grows, in which only the minimum cuts count (Herbster, Pasteris and Ghosh 2015).
+"""The zero-temperature limit, in which only the minimum cuts count (Herbster, Pasteris and Ghosh 2015).
 
 Nodes that agree in every minimum cut form a block, and a maximum flow orders the blocks (Picard and Queyranne 1980).
 The minimum cuts are the ways to sign the blocks so that the sign never rises along the flow.
@@ -12,10 +12,10 @@ from nodecast.core.kernel import kernel
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import from_edges
 from nodecast.graph.subgraphs import induced
+from nodecast.ising.arbitrary_precision import MOST_WORK, STRONGEST, decimal_marginals
 from nodecast.ising.clamp import Clamped
-from nodecast.ising.decimals import MOST_WORK, STRONGEST, decimal_marginals
 from nodecast.ising.planning import schedule, too_wide
-from nodecast.ising.tables import Tables
+from nodecast.ising.variable_elimination import VariableElimination
 from nodecast.laplacian.flow import max_flow
 
 _FORBIDDEN = 1e30  # a cost that no count of cuts makes up for
@@ -37,7 +37,7 @@ class MinimumCuts:
         residual = csr_array((np.ones(len(tail)), (tail, head)), shape=(count, count))
         self._n_blocks, self._block = connected_components(residual, connection="strong")
         between = self._block[tail] != self._block[head]
-        # What is left of a full edge leads against the flow.
+        # The residual arc of a saturated edge leads against the flow.
         self._upper, self._lower = self._block[head[between]], self._block[tail[between]]
 
     def longest_path_margins(self) -> Floats:
@@ -58,7 +58,7 @@ class MinimumCuts:
         blocks = np.flatnonzero(keep)
         with_flow = np.isin(blocks[counted.rows()] * count + blocks[counted.indices], upper * np.int64(count) + lower)
         costs = np.where(with_flow, _FORBIDDEN, 0.0), np.where(with_flow, 0.0, _FORBIDDEN)
-        logs = Tables(counted, plan, np.zeros((len(blocks), 2)), *costs).log_marginals()
+        logs = VariableElimination(counted, plan, np.zeros((len(blocks), 2)), *costs).log_marginals()
         by_block, odds = np.full(count, np.nan), np.where(self._side > 0, np.inf, -np.inf)
         by_block[keep] = logs[:, 1] - logs[:, 0]
         odds[self._open] = by_block[self._block]

@@ -38,7 +38,7 @@ class _Model(NamedTuple):
 class _Tree(NamedTuple):
     starts: Offsets
     later: Ints
-    families: Offsets  # where each step's children start in `children`
+    child_starts: Offsets  # where each step's children start in `children`
     children: Ints
     offsets: Offsets  # where each step's message starts in `messages`
     messages: Floats
@@ -52,7 +52,7 @@ class _Scratch(NamedTuple):
     places: Offsets
 
 
-class Tables:
+class VariableElimination:
     """A labelling's log-weight is the sum of its nodes' `fields`, less a cost for each edge whose ends differ.
 
     That is `rise` at the stored entry that leads from the lower class to the higher, and `fall` at the opposite one.
@@ -66,9 +66,9 @@ class Tables:
         parent[sizes > 1] = plan.later[plan.starts[:-1][sizes > 1]]
         # No two entries of a table differ by more than changing the classes of all its nodes can make them.
         peaks, edges = fields.max(axis=1), np.maximum(np.abs(rise), np.abs(fall))
-        sway = (peaks - fields.min(axis=1) + np.bincount(graph.rows(), edges, n))[plan.order]
-        beside = np.bincount(np.repeat(np.arange(n), np.diff(plan.starts)), sway[plan.later[: plan.starts[-1]]], n)
-        logs = bool((sway + beside).max(initial=0) > _RANGE)
+        spread = (peaks - fields.min(axis=1) + np.bincount(graph.rows(), edges, n))[plan.order]
+        beside = np.bincount(np.repeat(np.arange(n), np.diff(plan.starts)), spread[plan.later[: plan.starts[-1]]], n)
+        logs = bool((spread + beside).max(initial=0) > _RANGE)
         self._model = _Model(
             graph.indptr, graph.indices, rise, fall, fields - peaks[:, None], plan.order, plan.step(), logs
         )
@@ -80,7 +80,7 @@ class Tables:
         shifts = np.empty(n)
         with progress("Eliminating nodes", offsets[-1]) as advance:
             for start, stop in pairwise(self._bounds):
-                _inwards(self._model, self._tree, self._scratch, shifts, start, stop)
+                _collect(self._model, self._tree, self._scratch, shifts, start, stop)
                 advance(offsets[stop] - offsets[start])
         self.log_partition = float((shifts + peaks[plan.order]).sum())
 
@@ -89,13 +89,13 @@ class Tables:
         marginals, offsets = np.empty_like(self._model.fields), self._tree.offsets
         with progress("Finding marginals", offsets[-1]) as advance:
             for start, stop in reversed(list(pairwise(self._bounds))):
-                _outwards(self._model, self._tree, self._scratch, marginals, start, stop)
+                _distribute(self._model, self._tree, self._scratch, marginals, start, stop)
                 advance(offsets[stop] - offsets[start])
         return marginals - marginals.min(axis=1, keepdims=True)
 
 
 @kernel(allocates=False)
-def _inwards(model: _Model, tree: _Tree, scratch: _Scratch, shifts: Floats, start: int, stop: int) -> None:
+def _collect(model: _Model, tree: _Tree, scratch: _Scratch, shifts: Floats, start: int, stop: int) -> None:
     classes, logs, table = model.fields.shape[1], model.logs, scratch.table
     for now in range(start, stop):
         _fill(model, tree, scratch, now)
@@ -110,7 +110,7 @@ def _inwards(model: _Model, tree: _Tree, scratch: _Scratch, shifts: Floats, star
 
 
 @kernel(allocates=False)
-def _outwards(model: _Model, tree: _Tree, scratch: _Scratch, marginals: Floats, start: int, stop: int) -> None:
+def _distribute(model: _Model, tree: _Tree, scratch: _Scratch, marginals: Floats, start: int, stop: int) -> None:
     """Each message is overwritten by the one that comes back along its way."""
     classes, logs, table, sums = model.fields.shape[1], model.logs, scratch.table, scratch.sums
     for now in range(stop - 1, start - 1, -1):
@@ -121,9 +121,9 @@ def _outwards(model: _Model, tree: _Tree, scratch: _Scratch, marginals: Floats, 
             block = table[code * len(message) :]
             for index in range(len(message)):
                 block[index] = sums[index] = _times(block[index], message[index], logs)
-            total = _fold(sums[: len(message)], logs)
+            total = _pairwise_sum(sums[: len(message)], logs)
             marginals[model.order[now], code] = total if logs else math.log(total)
-        for child in tree.children[tree.families[now] : tree.families[now + 1]]:
+        for child in tree.children[tree.child_starts[now] : tree.child_starts[now + 1]]:
             message = tree.messages[tree.offsets[child] : tree.offsets[child + 1]]
             run, whole = _align(tree, scratch, classes, now, child), len(message) == size
             for index in range(0 if whole else len(message)):
@@ -164,7 +164,7 @@ def _fill(model: _Model, tree: _Tree, scratch: _Scratch, now: int) -> None:
                 for index in range(size):
                     target[index] = _times(block[index], factor, logs)
             size *= classes
-    for child in tree.children[tree.families[now] : tree.families[now + 1]]:
+    for child in tree.children[tree.child_starts[now] : tree.child_starts[now + 1]]:
         run = _align(tree, scratch, classes, now, child)
         for first in range(0, each * classes, run):
             block = scratch.table[first:]
@@ -222,7 +222,7 @@ def _plus(one: float, other: float, logs: bool) -> float:
 
 
 @kernel(allocates=False)
-def _fold(values: Floats, logs: bool) -> float:
+def _pairwise_sum(values: Floats, logs: bool) -> float:
     """The sum, by halves so that ties survive millions of terms. The values are overwritten."""
     count = len(values)
     while count > 1:

@@ -1,7 +1,7 @@
-"""Local work on a harmonic function whose fixed nodes have changed, with a bound on its error.
+"""Local push (Gauss-Southwell) updates of a harmonic function whose fixed nodes have changed, with an error bound.
 
-A free node's gap is the mean of its neighbours less its own value. The error at a node is the sum of the gaps that a
-random walk from it expects to meet before it reaches a fixed node.
+A free node's residual is the mean of its neighbours less its own value. The error at a node is the sum of the
+residuals that a random walk from it expects to meet before it reaches a fixed node.
 """
 
 import numpy as np
@@ -11,11 +11,11 @@ from nodecast.core.kernel import kernel
 
 
 @kernel(allocates=False)
-def enqueue(ring: Ints, ends: Offsets, is_waiting: Bools, node: int) -> None:
-    """`ring` holds the waiting nodes, from `ends[0]` to before `ends[1]`, and has room for one more than all."""
-    if not is_waiting[node]:
-        ring[ends[1]], is_waiting[node] = node, True
-        ends[1] = ends[1] + 1 if ends[1] + 1 < len(ring) else 0
+def enqueue(queue: Ints, ends: Offsets, is_queued: Bools, node: int) -> None:
+    """`queue` is a ring buffer of nodes, from `ends[0]` to before `ends[1]`, and has room for one more than all."""
+    if not is_queued[node]:
+        queue[ends[1]], is_queued[node] = node, True
+        ends[1] = ends[1] + 1 if ends[1] + 1 < len(queue) else 0
 
 
 @kernel(allocates=False, fastmath=True)
@@ -26,31 +26,31 @@ def relax(
     degree: Floats,
     code: Ints,
     values: Floats,
-    gaps: Floats,
-    ring: Ints,
+    residuals: Floats,
+    queue: Ints,
     ends: Offsets,
-    is_waiting: Bools,
+    is_queued: Bools,
     level: float,
     budget: int,
 ) -> bool:
-    """Add each waiting node's gaps to its values, until none passes `level`. False if over `budget` edges are visited.
+    """Push the queued nodes' residuals, until none exceeds `level`. False if over `budget` edges are visited.
 
-    `code` is -1 at free nodes. The gaps of a newly fixed node are the change that it awaits.
+    `code` is -1 at free nodes. The residuals of a newly fixed node are the change that it awaits.
     """
     while ends[0] != ends[1] and budget >= 0:
-        node = ring[ends[0]]
-        ends[0], is_waiting[node] = ends[0] + 1 if ends[0] + 1 < len(ring) else 0, False
+        node = queue[ends[0]]
+        ends[0], is_queued[node] = ends[0] + 1 if ends[0] + 1 < len(queue) else 0, False
         budget -= indptr[node + 1] - indptr[node]
-        change = gaps[node]
+        change = residuals[node]
         for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
             other = np.uint32(indices[entry])
             if code[other] < 0:
                 share, large = weights[entry] / degree[other], False
                 for column in range(len(change)):
-                    gaps[other, column] += share * change[column]
-                    large |= abs(gaps[other, column]) > level
+                    residuals[other, column] += share * change[column]
+                    large |= abs(residuals[other, column]) > level
                 if large:
-                    enqueue(ring, ends, is_waiting, indices[entry])
+                    enqueue(queue, ends, is_queued, indices[entry])
         for column in range(len(change)):
             values[node, column] += change[column]
             change[column] = 0
@@ -65,7 +65,7 @@ def read(
     degree: Floats,
     code: Ints,
     values: Floats,
-    gaps: Floats,
+    residuals: Floats,
     mass: Floats,
     reached: Ints,
     steps: Floats,
@@ -78,9 +78,9 @@ def read(
 ) -> bool:
     """Write a node's true values to `row`, within `tolerance` or, with `lead`, until the largest is certain.
 
-    It spreads the walk from the node and adds up the gaps met. No gap passes `level`, and a walk from a node expects at
-    most its `steps`, so what is left of the walk bounds the error. False if that would visit over `budget` edges.
-    `mass` is -1 everywhere, before and after.
+    It spreads the walk from the node and adds up the residuals met. None exceeds `level`, and a walk from a node
+    expects at most its `steps`, so what is left of the walk bounds the error. False if that would visit over `budget`
+    edges. `mass` is -1 everywhere, before and after.
     """
     reached[0], mass[node], count = node, 1.0, 1
     for column in range(len(row)):
@@ -97,7 +97,7 @@ def read(
             if mass[other] * (volume / degree[other]) < 0.5 * total:
                 continue
             for column in range(len(row)):
-                row[column] += mass[other] * gaps[other, column]
+                row[column] += mass[other] * residuals[other, column]
             flow, mass[other] = mass[other], 0.0
             budget -= indptr[other + 1] - indptr[other]
             for entry in range(indptr[other], indptr[other + 1]):

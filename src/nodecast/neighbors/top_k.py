@@ -1,8 +1,8 @@
-"""Each query's nearest points so far, kept in the exact order although they are offered with rough distances.
+"""Each query's k nearest points so far, in the exact order although they are offered with approximate distances.
 
-Rough squared distances come from float32 products, with a known bound on their error. Two that are too close to tell
-apart are measured in float64, and a tie goes to the earlier row. So the lists depend neither on how BLAS rounds nor
-on the order in which points are offered.
+Approximate squared distances come from float32 products, with a known bound on their error. Two that are too close to
+tell apart are computed again in float64, and a tie goes to the earlier row. So the lists depend neither on how BLAS
+rounds nor on the order in which points are offered.
 """
 
 from typing import Any, NamedTuple
@@ -16,38 +16,40 @@ from nodecast.neighbors.points import Rows
 _UNDERFLOW = 1e-30  # what float32 may lose altogether
 
 
-class Shortlists(NamedTuple):
+class TopK(NamedTuple):
     neighbour: Ints  # a row per query, nearest first, then -1
     squared: Floats
-    measured: Bools  # whether `squared` is exact
-    bound: Array  # the greatest rough distance that may still enter each list
-    norms: Array  # the queries' rough squared lengths
-    slack: float  # a rough distance errs by at most this share of its two squared lengths
+    is_exact: Bools  # whether `squared` is exact
+    bound: Array  # the greatest approximate distance that may still enter each list
+    norms: Array  # the queries' approximate squared lengths
+    relative_error: float  # an approximate distance errs by at most this share of its two squared lengths
     scale: float
     queries: Rows
     points: Rows
 
 
-def tighten(lists: Shortlists, products: Array, queries: Ints, norms: Array) -> None:
+def tighten(lists: TopK, products: Array, queries: Ints, norms: Array) -> None:
     """Bound empty lists by the best of a block, sparing them the many points that would enter only to leave."""
     k = lists.neighbour.shape[1]
     if len(norms) > 4 * k and lists.neighbour[queries[0], 0] < 0:
-        rough = products * np.float32(-2)
-        rough += norms
-        rough.partition(k, axis=1)  # one more than k, since a query may meet itself
-        _lower_bounds(lists, queries, rough[:, k].copy())
+        approximate = products * np.float32(-2)
+        approximate += norms
+        approximate.partition(k, axis=1)  # one more than k, since a query may meet itself
+        _lower_bounds(lists, queries, approximate[:, k].copy())
 
 
 @kernel(allocates=False)
-def _lower_bounds(lists: Shortlists, queries: Ints, rough: Array) -> None:
+def _lower_bounds(lists: TopK, queries: Ints, approximate: Array) -> None:
     for row, query in enumerate(queries):
-        squared = np.float64(lists.norms[query] + rough[row])
-        lists.bound[query] = min(lists.bound[query], squared + _doubt(squared, lists.norms[query], lists.slack))
+        squared = np.float64(lists.norms[query] + approximate[row])
+        lists.bound[query] = min(
+            lists.bound[query], squared + _error_bound(squared, lists.norms[query], lists.relative_error)
+        )
 
 
 @kernel(allocates=False)
 def offer_block(
-    lists: Shortlists,
+    lists: TopK,
     products: Array,
     queries: Ints,
     points: Ints,
@@ -65,62 +67,62 @@ def offer_block(
         query, product = queries[row], products[row]
         norm, bound = lists.norms[query], lists.bound[query]
         for column in range(len(points)):  # without a branch, so that it runs on vectors
-            rough = norm + norms[column] - (product[column] + product[column])
-            flags[column] = (rough <= bound) | (rough <= bounds[column])
+            approximate = norm + norms[column] - (product[column] + product[column])
+            flags[column] = (approximate <= bound) | (approximate <= bounds[column])
         for word in range(len(words)):
             bits = words[word]
             while bits:
                 column = 8 * word + (trailing_zeros(bits) >> 3)
                 bits &= bits - 1
-                rough, point = norm + norms[column] - (product[column] + product[column]), points[column]
+                approximate, point = norm + norms[column] - (product[column] + product[column]), points[column]
                 if own and point == query:
                     continue
-                if rough <= lists.bound[query]:
-                    _offer(lists, query, point, rough)
-                if rough <= bounds[column]:
-                    _offer(lists, point, query, rough)
+                if approximate <= lists.bound[query]:
+                    _offer(lists, query, point, approximate)
+                if approximate <= bounds[column]:
+                    _offer(lists, point, query, approximate)
 
 
 @kernel(allocates=False)
-def measure(lists: Shortlists, start: int, stop: int) -> None:
+def refine(lists: TopK, start: int, stop: int) -> None:
     """Make the distances of these queries exact."""
     for query in range(start, stop):
         for slot in range(lists.neighbour.shape[1]):
             point = lists.neighbour[query, slot]
-            if point >= 0 and not lists.measured[query, slot]:
+            if point >= 0 and not lists.is_exact[query, slot]:
                 lists.squared[query, slot] = _squared_distance(lists.queries, query, lists.points, point, lists.scale)
 
 
 @kernel(allocates=False)
-def _offer(lists: Shortlists, query: int, point: int, rough: float) -> None:
-    neighbour, squared, measured = lists.neighbour[query], lists.squared[query], lists.measured[query]
-    value: Any = np.float64(rough)
+def _offer(lists: TopK, query: int, point: int, approximate: float) -> None:
+    neighbour, squared, is_exact = lists.neighbour[query], lists.squared[query], lists.is_exact[query]
+    value: Any = np.float64(approximate)
     exact, last, norm = False, len(neighbour) - 1, lists.norms[query]
-    doubt, slot = _doubt(value, norm, lists.slack), last
+    error, slot = _error_bound(value, norm, lists.relative_error), last
     while slot >= 0:
-        if squared[slot] <= value + doubt:
-            if squared[slot] < value - doubt:
+        if squared[slot] <= value + error:
+            if squared[slot] < value - error:
                 break
             if not exact:
                 value, exact = _squared_distance(lists.queries, query, lists.points, point, lists.scale), True
-            if not measured[slot]:
+            if not is_exact[slot]:
                 squared[slot] = _squared_distance(lists.queries, query, lists.points, neighbour[slot], lists.scale)
-                measured[slot] = True
+                is_exact[slot] = True
             if squared[slot] < value or (squared[slot] == value and neighbour[slot] < point):
                 break
         if slot < last:
-            neighbour[slot + 1], squared[slot + 1], measured[slot + 1] = neighbour[slot], squared[slot], measured[slot]
+            neighbour[slot + 1], squared[slot + 1], is_exact[slot + 1] = neighbour[slot], squared[slot], is_exact[slot]
         slot -= 1
     if slot < last:
-        neighbour[slot + 1], squared[slot + 1], measured[slot + 1] = point, value, exact
+        neighbour[slot + 1], squared[slot + 1], is_exact[slot + 1] = point, value, exact
         if neighbour[last] >= 0:
-            lists.bound[query] = squared[last] + _doubt(squared[last], norm, lists.slack)
+            lists.bound[query] = squared[last] + _error_bound(squared[last], norm, lists.relative_error)
 
 
 @kernel(allocates=False)
-def _doubt(squared: float, norm: float, slack: float) -> float:
+def _error_bound(squared: float, norm: float, relative_error: float) -> float:
     """Twice the error near this distance. The other end's squared length is at most 2 (norm + squared)."""
-    return 2 * slack * (3 * norm + 2 * abs(squared)) + _UNDERFLOW
+    return 2 * relative_error * (3 * norm + 2 * abs(squared)) + _UNDERFLOW
 
 
 @kernel(allocates=False, fastmath=True)

@@ -1,4 +1,4 @@
-"""The limit as beta goes to 0, in which the first Taylor coefficient that differs between the classes decides.
+"""The high-temperature expansion: as beta goes to 0, the first Taylor coefficient that differs by class decides.
 
 The leading one sums, over the paths with the fewest edges from a node to any label, the product of their weights.
 """
@@ -9,24 +9,24 @@ import numpy as np
 
 from nodecast.core.arrays import Floats, Ints, Offsets
 from nodecast.core.kernel import kernel
+from nodecast.ising.arbitrary_precision import MOST_WORK, SPARE_DIGITS, decimal_marginals, digits_context
 from nodecast.ising.clamp import Clamped, outwards
-from nodecast.ising.decimals import MOST_WORK, SPARE_DIGITS, decimal_marginals, digits_context
 from nodecast.ising.fields import TIE, add, as_fields, send
 
 _WEAK = 1e-30  # a coupling that passes fields on in proportion to itself
 _ORDERS = 30  # Taylor coefficients that a tie is followed through, at least
 
 
-def hot_scores(model: Clamped) -> tuple[Floats, int]:
-    """Scores whose largest wins, and the number of nodes whose tie it costs too much to settle."""
+def high_temperature_scores(model: Clamped) -> tuple[Floats, int]:
+    """Scores whose largest wins, and the number of nodes whose tie it costs too much to break."""
     (order, hops), (lightest, heaviest) = outwards(model), model.weight_range
-    fields = as_fields(model.pull / heaviest, -100.0)
+    fields = as_fields(model.external / heaviest, -100.0)
     _sum_paths(*model.graph.arrays, _WEAK / heaviest, order, hops, fields, np.empty(model.n_classes + 1))
     scores = fields[:, :-1]
     level = scores >= (1 - TIE) * scores.max(axis=1, keepdims=True)
     part = model.graph.component
     # A tie that lasts for as many orders as its part has edges is taken to be exact.
-    highest = np.bincount(part, np.diff(model.graph.indptr) / 2 + np.count_nonzero(model.pull, axis=1))[part]
+    highest = np.bincount(part, np.diff(model.graph.indptr) / 2 + np.count_nonzero(model.external, axis=1))[part]
     tied = (level.sum(axis=1) > 1) & (np.diff(model.graph.indptr) > 0)
     if tied.any():
         # Higher coefficients are read from the marginals at a beta so small that each dwarfs the next.

@@ -1,7 +1,7 @@
 """Two classes on graphs of width two, by series and parallel reduction, with full precision at any distance.
 
 The labels act as one more node that is always of class 1, so a field is a coupling to it. Removing a node then
-replaces a star of three couplings by a triangle. Couplings here are beta times the weight, and fields are log-odds.
+is a star-triangle transformation. Couplings here are beta times the weight, and fields are log-odds.
 
 A number below `_SMALL` is stored as `_SMALL / (1 + ln(_SMALL / number))`, with its sign, and so never underflows.
 """
@@ -28,8 +28,8 @@ def series_fields(graph: Adjacency, plan: Plan, beta: float, fields: Floats) -> 
     own, couplings, whole = np.empty(n), np.zeros((n, 2)), np.zeros((n, 2, 3))
     _start(*graph.arrays, plan.order, plan.step(), plan.starts, plan.later, beta, fields, own, couplings)
     triangles, signed_log = np.zeros((n, 3)), np.empty((n, 2))
-    _inwards(plan.starts, plan.later, own, couplings, triangles)
-    _outwards(plan.order, plan.starts, plan.later, own, couplings, triangles, whole, signed_log)
+    _collect(plan.starts, plan.later, own, couplings, triangles)
+    _distribute(plan.order, plan.starts, plan.later, own, couplings, triangles, whole, signed_log)
     odds, log = signed_log.T
     log = np.where(odds == 0, _LOG_SMALL, log)  # a tie gets some strength on both sides
     exponent = np.where(log <= _LOG_SMALL, np.floor(log / _LOG_2), 0)
@@ -64,7 +64,7 @@ def _start(
 
 
 @kernel(allocates=False)
-def _inwards(starts: Offsets, later: Ints, own: Floats, couplings: Floats, triangles: Floats) -> None:
+def _collect(starts: Offsets, later: Ints, own: Floats, couplings: Floats, triangles: Floats) -> None:
     """`triangles` gets what each step adds to its neighbours' fields, and to the coupling between them."""
     for now in range(len(own)):
         count = starts[now + 1] - starts[now]
@@ -80,7 +80,7 @@ def _inwards(starts: Offsets, later: Ints, own: Floats, couplings: Floats, trian
 
 
 @kernel(allocates=False)
-def _outwards(
+def _distribute(
     order: Ints,
     starts: Offsets,
     later: Ints,

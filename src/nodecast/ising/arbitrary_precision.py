@@ -55,7 +55,7 @@ def _marginals(model: Clamped, plan: Plan, beta: Decimal) -> Array:
     messages: list[Array] = []
     for now, node in enumerate(plan.order.tolist()):
         axes = [now, *later[now]]
-        table = np.array([bond(pull) for pull in model.pull[node].tolist()]).reshape(shape(axes, [now]))
+        table = np.array([bond(external) for external in model.external[node].tolist()]).reshape(shape(axes, [now]))
         for entry in range(indptr[node], indptr[node + 1]):
             if step[indices[entry]] > now:
                 table = table * edge(weights[entry]).reshape(shape(axes, [now, step[indices[entry]]]))
@@ -66,7 +66,7 @@ def _marginals(model: Clamped, plan: Plan, beta: Decimal) -> Array:
         if later[now]:
             children[later[now][0]].append(now)
 
-    marginals = np.empty(model.pull.shape, object)
+    marginals = np.empty(model.external.shape, object)
     for now in reversed(range(len(later))):
         joint = tables.pop() * messages[now] if later[now] else tables.pop()
         own = joint.reshape(classes, -1).sum(axis=1)

@@ -1,4 +1,4 @@
-"""Conjugate gradients that report their error, not their residual.
+"""Preconditioned conjugate gradients that estimate their error, not just their residual.
 
 All columns take the same steps, as one long vector. So the error of each is the same polynomial of the matrix, times
 its solution, and a column whose solution is known shows what is left of the others.
@@ -36,10 +36,10 @@ class Iterate(NamedTuple):
     steps: int
 
 
-def with_diagonal(operator: Operator, right: Array, dtype: Any = np.float64) -> Iterator[Iterate]:
-    """Ever better solutions, preconditioned by the diagonal, until `dtype` can hold no better.
+def jacobi_cg(operator: Operator, right: Array, dtype: Any = np.float64) -> Iterator[Iterate]:
+    """Iterates with the Jacobi (diagonal) preconditioner, until the precision of `dtype` is reached.
 
-    A cluster that hangs on by light edges hardly shows in the residual. It does show in one more column, the probe,
+    A cluster that only light edges attach hardly shows in the residual. It does show in one more column, the probe,
     whose solution is 1 everywhere. The error counts as infinite until the probe is near that at every node.
     """
     n, width = right.shape
@@ -57,8 +57,8 @@ def with_diagonal(operator: Operator, right: Array, dtype: Any = np.float64) -> 
         yield Iterate(x, size, max(moved, missing * size) if missing < 0.01 else np.inf, steps)
 
 
-def with_factor(operator: Operator, right: Floats, solve: Callable[[Floats, Floats], None]) -> Iterator[Iterate]:
-    """As `with_diagonal`, with a factor's `solve`. That is close to the inverse in every direction: nothing hides."""
+def cholesky_cg(operator: Operator, right: Floats, solve: Callable[[Floats, Floats], None]) -> Iterator[Iterate]:
+    """Iterates preconditioned by a Cholesky factor's `solve`. That is close to the inverse, so it needs no probe."""
     n, width = right.shape
     residual = padded_zeros(n, width, np.float64)
     residual[:, :width] = right
@@ -72,14 +72,14 @@ def largest(values: Array) -> float:
 def _conjugate_gradients(
     operator: Operator, residual: Array, width: int, inverse: Floats, solve: Callable[[Array, Array], None] | None
 ) -> Iterator[Iterate]:
-    """An iterate after every tenth or so of the steps. As its error stands the most that an entry has moved since."""
+    """An iterate after every tenth or so of the steps. Its error is the largest change since the one before."""
     n, padded = residual.shape
-    x, seen, direction, image, scaling = (aligned_zeros(n, padded, residual.dtype) for _ in range(5))
+    x, previous, direction, image, scaling = (aligned_zeros(n, padded, residual.dtype) for _ in range(5))
     scaling[:] = inverse.astype(residual.dtype)[:, None]
     number, resolution = residual.dtype.type, 4 * np.finfo(residual.dtype).eps
     energy, most, step, due = 1.0, 0.0, 0.0, 1
     for steps in count():
-        earlier, energy = energy, sum(_flat(_advance, number(step), x, direction, residual, image, scaling))
+        earlier, energy = energy, sum(_flat(_update_solution, number(step), x, direction, residual, image, scaling))
         if solve:
             solve(residual, image)
             energy = sum(_flat(_dot, None, residual, image))
@@ -88,11 +88,13 @@ def _conjugate_gradients(
             due += 1 + steps // 10
             size, moved = 0.0, np.inf
             if solve or not energy > _EARLY * most:
-                size, moved = np.max(over_range(lambda a, b: _survey(x[a:b], seen[a:b], width), n, width), axis=0)
+                size, moved = np.max(
+                    over_range(lambda a, b: _size_and_change(x[a:b], previous[a:b], width), n, width), axis=0
+                )
             yield Iterate(x, size, 0.0 if energy == 0 else moved, steps)
             if not (energy > 0 and moved > resolution * size):
                 return
-        _flat(_turn, number(energy / earlier), direction, image)
+        _flat(_update_direction, number(energy / earlier), direction, image)
         operator.apply(direction, image)
         curvature = sum(_flat(_dot, None, direction, image))
         step = energy / curvature if curvature > 0 else np.nan
@@ -107,7 +109,7 @@ def _flat(work: Callable[..., Any], number: Any, *arrays: Array) -> list[Any]:
 
 
 @kernel(allocates=False, fastmath=True)
-def _advance(step: float, x: Array, direction: Array, residual: Array, image: Array, scaling: Array) -> float:
+def _update_solution(step: float, x: Array, direction: Array, residual: Array, image: Array, scaling: Array) -> float:
     """Take the step, and leave the scaled residual in `image`."""
     energy = 0.0
     for entry in range(len(x)):
@@ -119,7 +121,7 @@ def _advance(step: float, x: Array, direction: Array, residual: Array, image: Ar
 
 
 @kernel(allocates=False, fastmath=True)
-def _turn(kept: float, direction: Array, towards: Array) -> None:
+def _update_direction(kept: float, direction: Array, towards: Array) -> None:
     for entry in range(len(direction)):
         direction[entry] = kept * direction[entry] + towards[entry]
 
@@ -133,14 +135,14 @@ def _dot(left: Array, right: Array) -> float:
 
 
 @kernel(allocates=False)
-def _survey(x: Array, seen: Array, width: int) -> tuple[float, float]:
-    """The largest entry, and the largest change since `seen`, which is brought up to date."""
+def _size_and_change(x: Array, previous: Array, width: int) -> tuple[float, float]:
+    """The largest entry, and the largest change since `previous`, which is brought up to date."""
     size, moved = 0.0, 0.0
     for row in range(len(x)):
         row_size, row_moved = 0.0, 0.0
         for column in range(width):
             value = x[row, column]
-            row_size, row_moved = max(row_size, abs(value)), max(row_moved, abs(value - seen[row, column]))
-            seen[row, column] = value
+            row_size, row_moved = max(row_size, abs(value)), max(row_moved, abs(value - previous[row, column]))
+            previous[row, column] = value
         size, moved = max(size, row_size), max(moved, row_moved)
     return size, moved

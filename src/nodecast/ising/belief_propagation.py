@@ -10,11 +10,11 @@ from nodecast.graph.adjacency import Adjacency
 
 TOLERANCE = 1e-6
 _RANGE = 650.0  # e to minus this is a float
-STIFFEST = 200.0  # couplings are cut down to this, so that no message is zero
+MAX_COUPLING = 200.0  # couplings are clipped to this, so that no message is zero
 _BLOCK = 1 << 18  # nodes between looks at Ctrl-C
 
 
-class Propagation:
+class BeliefPropagation:
     """An edge holds only its latest message: sweeps keep to one order, so that is the one which is read next."""
 
     def __init__(self, graph: Adjacency, order: Ints, n_classes: int) -> None:
@@ -28,14 +28,23 @@ class Propagation:
         self._degree = graph.degree[order]
 
     def run(self, beta: float, fields: Floats, sweeps: int, tolerance: float = TOLERANCE) -> tuple[Floats, float]:
-        """From blank messages: each node's probabilities, and the most that one changed in the last sweep."""
+        """From uniform messages: each node's probabilities, and the most that one changed in the last sweep."""
         (n, n_classes), fields = fields.shape, fields[self._order]
         fields -= fields.max(axis=1, keepdims=True)
-        deep = beta * self._degree - fields.min(axis=1) > _RANGE
-        np.exp(fields, out=fields, where=~deep[:, None])
+        in_logs = beta * self._degree - fields.min(axis=1) > _RANGE
+        np.exp(fields, out=fields, where=~in_logs[:, None])
         self._messages[:], beliefs = 1, np.zeros_like(fields)
-        loose = np.exp(-np.minimum(beta * self._weight, STIFFEST))
-        arrays = self._starts, self._edge, loose, deep, fields, self._messages, beliefs, np.empty((2, n_classes))
+        min_message = np.exp(-np.minimum(beta * self._weight, MAX_COUPLING))
+        arrays = (
+            self._starts,
+            self._edge,
+            min_message,
+            in_logs,
+            fields,
+            self._messages,
+            beliefs,
+            np.empty((2, n_classes)),
+        )
         for _ in range(sweeps):
             change = max(_sweep(*arrays, start, min(start + _BLOCK, n)) for start in range(0, n, _BLOCK))
             if change < tolerance:
@@ -63,8 +72,8 @@ def _number_edges(
 def _sweep(
     starts: Offsets,
     edge: Ints,
-    loose: Floats,
-    deep: Bools,
+    min_message: Floats,
+    in_logs: Bools,
     fields: Floats,
     messages: Floats,
     beliefs: Floats,
@@ -72,15 +81,15 @@ def _sweep(
     start: int,
     stop: int,
 ) -> float:
-    """`loose` is e to minus each entry's coupling: the least that its message can be.
+    """`min_message` is e to minus each entry's coupling: the least that its message can be.
 
-    At a `deep` node a product of messages could underflow, so its field is a logarithm, and they are added to it.
+    At a node `in_logs` a product of messages could underflow, so its field is a logarithm, and they add to it.
     """
     classes, product, logs, change = fields.shape[1], scratch[0], scratch[1], 0.0
     for node in range(start, stop):
         least, total = 1.0, 0.0
         for code in range(classes):
-            product[code], logs[code] = 1.0 if deep[node] else fields[node, code], fields[node, code]
+            product[code], logs[code] = 1.0 if in_logs[node] else fields[node, code], fields[node, code]
         for entry in range(starts[node], starts[node + 1]):
             soon = edge[min(entry + 16, len(edge) - 1)] * classes
             prefetch(messages, soon)
@@ -88,12 +97,12 @@ def _sweep(
             message = messages[edge[entry]]
             for code in range(classes):
                 product[code] *= message[code]
-            least *= loose[entry]
-            if deep[node] and (least < 1e-200 or entry == starts[node + 1] - 1):
+            least *= min_message[entry]
+            if in_logs[node] and (least < 1e-200 or entry == starts[node + 1] - 1):
                 least = 1.0
                 for code in range(classes):
                     logs[code], product[code] = logs[code] + math.log(product[code]), 1.0
-        if deep[node]:
+        if in_logs[node]:
             top = -np.inf
             for code in range(classes):
                 top = max(top, logs[code])
@@ -105,7 +114,7 @@ def _sweep(
             product[code] /= total
             change, beliefs[node, code] = max(change, abs(product[code] - beliefs[node, code])), product[code]
         for entry in range(starts[node], starts[node + 1]):
-            message, floor, total = messages[edge[entry]], loose[entry], 0.0
+            message, floor, total = messages[edge[entry]], min_message[entry], 0.0
             for code in range(classes):
                 message[code] = product[code] / message[code]
                 total += message[code]
