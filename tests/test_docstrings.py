@@ -11,6 +11,7 @@ from functools import cached_property
 import pytest
 
 import nodecast as nc
+from nodecast import cluster
 
 # Users get these from a function or a class method, and never call the class.
 NOT_CONSTRUCTED = {"Graph", "Labels", "Learner", "Result", "Revealed", "Store"}
@@ -29,11 +30,13 @@ def public(module, prefix=""):
             yield from public(item, f"{name}.")
         elif name in WITH_EXAMPLES_OF_METHODS:
             for member, value in inspect.getmembers(item):
-                if not member.startswith("_") and (inspect.isroutine(value) or isinstance(value, property)):
+                if not member.startswith("_") and (
+                    inspect.isroutine(value) or isinstance(value, property | cached_property)
+                ):
                     yield f"{name}.{member}", value
 
 
-PUBLIC = dict(public(nc))
+PUBLIC = dict([*public(nc), *public(cluster, "cluster.")])
 TO_DO = re.compile(r".*")
 
 
@@ -61,7 +64,7 @@ def faults(name, item):
         yield "no summary"
     if isinstance(item, property | cached_property):
         function = item.fget if isinstance(item, property) else item.func
-    elif "import nodecast" not in found.get("Examples", ""):
+    elif not inspect.ismodule(item) and not re.search("(import|from) nodecast", found.get("Examples", "")):
         yield "no example that imports nodecast"
     if inspect.isroutine(item) and not function:
         function, signature = item, inspect.signature(item)
