@@ -25,5 +25,12 @@ def _skip(app, what, name, member, skip, options):
     return skip or name.endswith("_request") or (member.__doc__ or "").startswith("Alias for field")
 
 
+def _untyped(app, what, name, member, options, lines):
+    """Napoleon would take all before the first colon of a property's summary for its type."""
+    if what in ("property", "attribute") and lines and lines[0]:
+        lines[0] = f": {lines[0]}"
+
+
 def setup(app):
+    app.connect("autodoc-process-docstring", _untyped, priority=400)
     app.connect("autodoc-skip-member", _skip)

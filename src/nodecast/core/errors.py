@@ -4,19 +4,55 @@ from numbers import Integral
 
 
 class NodecastError(Exception):
-    """The base of every deliberate error."""
+    """The base of every deliberate error.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> try:
+    ...     nc.read_graph("missing.csv")
+    ... except nc.NodecastError as error:
+    ...     print("missing.csv" in str(error))
+    True
+    """
 
 
 class InputError(NodecastError, ValueError):
-    """The input is wrong or ambiguous."""
+    """The input is wrong or ambiguous. It is also a ValueError.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> nc.methods.WTA(trees=0)
+    Traceback (most recent call last):
+    nodecast.core.errors.InputError: trees must be a whole number, 1 or more, not 0.
+    """
 
 
 class WorkLimitError(InputError):
-    """The input is valid, but an exact answer would cost more than the stated limit."""
+    """The input is valid, but the answer would cost more than a stated limit. It is also an `InputError`.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> nc.generators.clique(100_000)
+    Traceback (most recent call last):
+    nodecast.core.errors.WorkLimitError: A generated graph has at most 200,000,000 nodes and edges, ...
+    """
 
 
 class SolverError(NodecastError, RuntimeError):
-    """A solver did not reach its tolerance."""
+    """A solver did not reach its tolerance, usually because the weights span too wide a range.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph, labels = nc.generators.path(4), {0: "x", 3: "y"}
+    >>> try:
+    ...     result = nc.predict(graph, labels, "harmonic")
+    ... except nc.SolverError:
+    ...     result = nc.predict(graph, labels, "wta")  # needs no solver
+    """
 
 
 def whole_number(name: str, value: object, least: int = 0) -> int:
