@@ -140,6 +140,18 @@ def test_check_method_names_the_broken_promise(method, message):
         nc.check_method(method)
 
 
+def test_a_subclass_with_its_own_fit_does_not_answer_as_its_parent():
+    class Contrary(nc.methods.WTA):
+        def fit(self, task):
+            return nc.Fit(-super().fit(task).scores)
+
+    model = nc.learner(path(4), Contrary())
+    model.learn_many(LABELS)
+    assert (str(model.method), model.predict(1), model.predict(2)) == ("contrary:trees=17", "b", "a")
+    with pytest.raises(nc.InputError, match="no mistake bound"):
+        nc.mistake_bound(path(4), dict(enumerate("aabb")), Contrary())
+
+
 def test_options_of_any_type():
     @dataclass(frozen=True)
     class ManyOptions(nc.methods.Vote):

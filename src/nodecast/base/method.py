@@ -25,7 +25,7 @@ class Method(ABC):
     Subclass it as a frozen dataclass whose fields are the options, and implement `fit`. Fields of the types int, float,
     bool, str and Literal are checked, and can be given as text, as in ``"wta:trees=7"``. The first paragraph of the
     docstring is the method's help. Override `online` for a learner that is quicker than refitting, and `bound` for a
-    mistake bound. `check_method` tests the result.
+    mistake bound. A subclass that replaces `fit` inherits neither. `check_method` tests the result.
 
     Attributes
     ----------
@@ -63,6 +63,10 @@ class Method(ABC):
         super().__init_subclass__(**keywords)
         if "name" not in vars(cls):  # a subclass must not pass for its parent
             cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", cls.__name__).strip("-").lower()
+        for member in {"online", "bound"} - set(vars(cls)) if "fit" in vars(cls) else ():
+            owner = next(base for base in cls.__mro__ if member in vars(base))
+            if issubclass(owner, Method) and not getattr(owner.fit, "__isabstractmethod__", False):
+                setattr(cls, member, getattr(Method, member))  # the parent's would answer for the parent's `fit`
 
     def __post_init__(self) -> None:
         check_options(self)

@@ -23,6 +23,7 @@ from nodecast.laplacian.convergence import refined_jacobi_cg
 from nodecast.laplacian.solver import Estimate
 from nodecast.methods.auto import Auto
 from nodecast.methods.harmonic import Harmonic
+from nodecast.methods.spine import Spine
 from nodecast.methods.wta import WTA
 from nodecast.trees.greedy import heaviest_edges, kruskal_edges
 from nodecast.trees.line_search import line_ballots
@@ -32,9 +33,9 @@ MOST_PRODUCTS = 5_000
 
 def on_cluster(method: Method) -> Method:
     """`method` as a cluster runs it, or a refusal. No walk can cross workers quickly, so `random` means `kruskal`."""
-    if isinstance(method, WTA) and method.tree in ("random", "kruskal", "mst"):
+    if isinstance(method, WTA) and type(method) in (WTA, Spine) and method.tree in ("random", "kruskal", "mst"):
         return replace(method, tree="kruskal") if method.tree == "random" else method
-    if isinstance(method, Auto | Harmonic):
+    if type(method) in (Auto, Harmonic):  # a subclass's own fit would not be run
         return method
     raise InputError(f"A cluster runs auto, harmonic, and wta with kruskal or mst trees, not {method}.")
 
