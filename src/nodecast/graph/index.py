@@ -26,7 +26,7 @@ class Index:
         """`column` must hold distinct names: `of` and `factorize` see to that."""
         if len(column) > MOST_NAMES:
             raise InputError(f"There are {len(column):,} nodes; the limit is {MOST_NAMES:,}.")
-        self.column = column
+        self.column = column = _without_size_limit(column)
         # Where the names are 0..n-1, a name is its own position.
         self._counted = len(column) if _is_integer(column) and _counts_up(to_numpy(column)) else 0
 
@@ -127,8 +127,13 @@ def _encode(names: pa.ChunkedArray) -> tuple[pa.ChunkedArray, Ints]:
         return names, np.arange(len(names), dtype=np.int32)
     if len(names) >= _MANY and (numbered := hashing.number(names)):
         return numbered
-    chunks = names.dictionary_encode().chunks  # they share the last one's dictionary
+    chunks = _without_size_limit(names).dictionary_encode().chunks  # they share the last one's dictionary
     return pa.chunked_array([chunks[-1].dictionary]), np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
+
+
+def _without_size_limit(column: Any) -> Any:
+    """Text with 64-bit offsets: an array of Arrow's `string` holds only 2 GiB. The characters are not copied."""
+    return column.cast(pa.large_string()) if not isinstance(column, list) and column.type == pa.string() else column
 
 
 def _is_integer(column: Column) -> bool:

@@ -13,6 +13,7 @@ from nodecast.io.atomic import Destination
 from nodecast.io.writers import BATCH, as_arrow, joined, packing
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_TEXT = pa.large_string()  # which may hold more than 2 GiB
 _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 
 
@@ -37,7 +38,7 @@ def write_graphml(graph: Graph, nodes: Any, destination: Destination = None) -> 
     def edge_lines(start: int) -> pa.Buffer:
         rows = slice(start, start + BATCH)
         ends = '<edge source="', ids.take(source[rows]), '" target="', ids.take(target[rows])
-        weights = pa.array(weight[rows]).cast(pa.string())
+        weights = pa.array(weight[rows]).cast(_TEXT)
         return joined(_text(*ends, '"><data key="weight">', weights, "</data></edge>\n"), "")
 
     def chunks() -> Iterator[Any]:
@@ -54,11 +55,12 @@ def write_graphml(graph: Graph, nodes: Any, destination: Destination = None) -> 
 
 
 def _text(*pieces: Any) -> pa.Array:
-    return pc.binary_join_element_wise(*pieces, "")
+    parts = (pa.scalar(piece, _TEXT) if isinstance(piece, str) else piece for piece in (*pieces, ""))
+    return pc.binary_join_element_wise(*parts)
 
 
 def _escaped(cells: Any) -> Any:
-    plain, cells = _type(cells.type) != "string", cells.cast(pa.string())
+    plain, cells = _type(cells.type) != "string", cells.cast(_TEXT)
     if plain:
         return cells
     for cell in cells.filter(pc.match_substring_regex(cells, _NOT_XML))[:1]:

@@ -20,7 +20,8 @@ from nodecast.tables.table import Table
 FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "graphml")
 _SYNONYMS = {"ndjson": "jsonl", "pq": "parquet", "tab": "tsv"}
 _NOT_WRITTEN = ("xlsx", "xls", "ods", "gml", "gexf", "net", "mtx", "npz", "zip", "bz2", "xz", "zst", "feather", "ncg")
-BATCH = 1 << 16
+BATCH = 1 << 16  # rows
+_BATCH_BYTES = 1 << 24
 
 
 def write_table(table: Any, destination: Destination = None, format: str | None = None, verbatim: bool = False) -> int:
@@ -72,7 +73,7 @@ def as_arrow(table: Any) -> pa.Table:
 def _write_delimited(table: pa.Table, stream: IO[bytes], delimiter: str, verbatim: bool) -> int:
     def text(cells: pa.Array) -> tuple[pa.Array, int]:
         plain = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
-        cells, escaped = cells.cast(pa.string()), 0
+        cells, escaped = pa.concat_arrays([cells]).cast(pa.string()), 0  # a slice keeps offsets that may pass 2 GiB
         if plain:
             return cells, 0
         if not verbatim:
@@ -91,16 +92,23 @@ def _write_delimited(table: pa.Table, stream: IO[bytes], delimiter: str, verbati
 
     header = [pa.array([name]) for name in table.column_names]
     count = 0
-    for chunk, escaped in threaded(lines, [header, *(b.columns for b in table.to_batches(BATCH) if len(b))]):
+    for chunk, escaped in threaded(lines, [header, *(batch.columns for batch in _batches(table))]):
         stream.write(chunk)
         stream.write(b"\n")
         count += escaped
     return count
 
 
+def _batches(table: pa.Table) -> list[pa.RecordBatch]:
+    """With fewer rows where rows are long."""
+    rows = min(BATCH, 1 + _BATCH_BYTES * len(table) // max(table.nbytes, 1))
+    return [batch for batch in table.to_batches(rows) if len(batch)]
+
+
 def joined(rows: pa.Array, separator: str) -> pa.Buffer:
     """The bytes of all rows, with `separator` between them."""
-    return pc.binary_join(pa.ListArray.from_arrays(np.array([0, len(rows)], np.int32), rows), separator)[0].as_buffer()
+    whole = pa.ListArray.from_arrays(np.array([0, len(rows)], np.int32), rows)
+    return pc.binary_join(whole, pa.scalar(separator, rows.type))[0].as_buffer()
 
 
 def _write_json(table: pa.Table, stream: IO[bytes], lines: bool) -> None:
@@ -109,7 +117,6 @@ def _write_json(table: pa.Table, stream: IO[bytes], lines: bool) -> None:
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
     opening, separator, closing = ("", "\n", "\n" * bool(len(table))) if lines else ("[", ",\n", "]\n")
     stream.write(opening.encode())
-    batches = (batch for batch in pa.table(columns, names=table.column_names).to_batches(BATCH) if len(batch))
-    for number, batch in enumerate(batches):
+    for number, batch in enumerate(_batches(pa.table(columns, names=table.column_names))):
         stream.write((separator * bool(number) + separator.join(map(encode, batch.to_pylist()))).encode())
     stream.write(closing.encode())
