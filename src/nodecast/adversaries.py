@@ -11,7 +11,7 @@ from nodecast.core.errors import InputError, whole_number
 from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.columns import key, to_list, to_numpy
 from nodecast.graph.labels import Labels
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import as_graph, as_labels
 
 _GIVEN_AWAY = 8  # when the learner is right everywhere, one in so many of the nodes left is revealed
 
@@ -63,7 +63,7 @@ def greedy(learner: Player, truth: LabelsLike, seed: int = 0) -> Game:
     >>> game.trials, game.mistakes <= nc.mistake_bound(graph, truth, "wta")
     (20, True)
     """
-    truth = Labels.of(truth)
+    truth = as_labels(truth)
     rows = np.random.default_rng(whole_number("seed", seed)).permutation(len(truth))
     waiting = list(zip(to_list(truth.nodes.take(rows)), to_list(truth.classes.take(truth.codes[rows])), strict=True))
     transcript = _Transcript(learner)

@@ -13,6 +13,7 @@ from nodecast.core.numbers import real_number
 from nodecast.core.types import LabelsLike
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
+from nodecast.tables.coerce import as_labels
 
 MOST_EDGES = 200_000_000
 
@@ -500,7 +501,7 @@ def label_noise(labels: LabelsLike, share: float, seed: int = 0) -> Labels:
     >>> dict(nc.generators.label_noise({"a": "x", "b": "y"}, 1.0))
     {'a': 'y', 'b': 'x'}
     """
-    labels, rng = Labels.of(labels), _generator(seed)
+    labels, rng = as_labels(labels), _generator(seed)
     changed = rng.permutation(len(labels))[: round(real_number("share", share, 0, 1) * len(labels))]
     codes, count = labels.codes.copy(), len(labels.classes)
     if len(changed) and count < 2:

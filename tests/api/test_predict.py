@@ -36,7 +36,7 @@ def test_classes_sort_by_value_if_all_are_numbers(classes, in_order):
 @pytest.mark.parametrize("dtype", [float, "Int64", object, "category"])
 def test_a_series_with_gaps_gives_its_integers_back(dtype):
     labels = nc.predict(path(4), pd.Series([-1, None, None, 1], dtype=dtype)).labels
-    assert [(type(label), label) for label in labels] == [(int, -1), (int, -1), (int, 1), (int, 1)]
+    assert [(type(label), label) for label in labels.tolist()] == [(int, -1), (int, -1), (int, 1), (int, 1)]
 
 
 def test_an_integer_and_its_spelling_are_one_node_and_one_class():

@@ -96,7 +96,7 @@ def test_columns_can_be_chosen():
     ("content", "message"),
     [
         ("id,a,b\np,1,2\nq,,3\n", "line 3: The value in 'a' is empty"),
-        ("id,a,b\np,NA,2\nq,NA,3\nr,1,3\n", "line 2: 'NA' in 'a' is not a number"),
+        ("id,a,b\np,NA,2\nq,NA,3\nr,1,3\n", "line 2: The value in 'a' is empty, NaN"),
         ("id,a\np,1\nq,2\np,3\n", "line 4: The id 'p' in 'id' is also on line 2"),
         ("5,0.5\n9,1.5\n2,2.5\n", "--id 1 if they are ids"),
         ("source,target,weight\n1,2,0.5\n", "list of edges"),

@@ -95,8 +95,8 @@ def test_the_format_is_as_documented(saved):
 
 
 def test_a_newer_version_is_refused(saved):
-    with pytest.raises(nc.InputError, match=r"format version 2.*Upgrade"):
-        nc.read_graph(saved(by_the_docs(version=2)))
+    with pytest.raises(nc.InputError, match=r"format version 3.*Upgrade"):
+        nc.read_graph(saved(by_the_docs(version=3)))
 
 
 def test_a_cut_or_a_changed_byte_is_refused(saved):

@@ -49,7 +49,9 @@ def test_numbered_nodes_keep_their_order_and_the_isolated_ones():
         assert (list(graph.nodes), weights(graph)) == (list(range(count)), {(0, 3): 1, (0, 1): 1})
 
 
-@pytest.mark.parametrize("array", [np.eye(3), [[0, 1], [1, 0]], [[0, 1], [1, 2], [2, 3]], [[0], [-1]], [[0], [10**12]]])
+@pytest.mark.parametrize(
+    "array", [np.eye(3), [[0, 1], [1, 0]], [[0.5, 1], [1, 2], [2, 3]], [[0], [-1]], [[0], [10**12]]]
+)
 def test_other_arrays_are_refused(array):
     with pytest.raises(nc.InputError, match="edge_index"):
         as_graph(np.array(array))

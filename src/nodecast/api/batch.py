@@ -1,28 +1,67 @@
 """Predict every node at once."""
 
-from typing import Any
+from dataclasses import replace
 
 from nodecast.api.result import Result, no_evidence
 from nodecast.base.method import Method
 from nodecast.base.task import Task
 from nodecast.core.arrays import Bools
 from nodecast.core.errors import whole_number
+from nodecast.core.notes import is_warning
+from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.columns import select
-from nodecast.graph.graph import Graph
+from nodecast.graph.graph import Graph, left_out
 from nodecast.graph.labels import Labels
+from nodecast.graph.leaks import checked_attributes
 from nodecast.graph.matching import match
 from nodecast.methods import DEFAULT, resolve
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import graph_and_labels
 
 
-def predict(graph: Any, labels: Any, method: str | Method = DEFAULT, seed: int = 0) -> Result:
-    """A label for every node of `graph` that one of `labels`, a mapping or a pandas Series, can reach."""
+def predict(graph: GraphLike, labels: LabelsLike, method: str | Method = DEFAULT, seed: int = 0) -> Result:
+    """Predict a label for every node from the few that are known: semi-supervised node classification.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        A `Graph`, a sparse adjacency matrix, a frame or an array of edges, or a graph of NetworkX, igraph, PyTorch
+        Geometric, OGB or AnnData.
+    labels : mapping, Series, frame or array
+        The known classes, by node. Entry i of an array is for the node named i. None, NaN and masked entries are
+        unlabelled, and so is -1 in an array or a Series, unless 1 is the only other class. For AnnData, this may be
+        the name of a column of ``obs``.
+    method : str or Method, default "auto"
+        A method, or its name with any options, such as ``"wta:trees=7"``.
+    seed : int, default 0
+        The same seed gives the same result.
+
+    Returns
+    -------
+    Result
+        Each node's label, probabilities and status. Its ``info["notes"]`` holds any doubts.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges([0, 1, 2], [1, 2, 3])
+    >>> nc.predict(graph, {0: "x", 3: "y"}).labels.tolist()
+    ['x', 'x', 'y', 'y']
+    >>> nc.predict(graph, [0, -1, -1, 1]).labels.tolist()
+    [0, 0, 1, 1]
+    """
     method, seed = resolve(method), whole_number("seed", seed)
-    graph, labels = as_graph(graph), Labels.of(labels)
-    task, inside = matched_task(graph, labels, seed)
+    own, known = graph_and_labels(graph, labels)
+    task, inside = matched_task(own, known, seed)
+    if method.uses_attributes:
+        task = replace(task, attributes=checked_attributes(own, known))
     fit = method.run(task) if inside.any() else no_evidence(task)
-    lacking = select(labels.nodes.column, ~inside)
-    return Result(graph, method, task, fit, labels.classes.column, lacking, labels.codes[~inside])
+    lacking = select(known.nodes.column, ~inside)
+    result = Result(own, method, task, fit, known.classes.column, lacking, known.codes[~inside])
+    # Whoever passes another library's graph has not seen how it was read.
+    unseen = [] if own is graph else filter(is_warning, own.info.get("notes", []))
+    notes = task.attributes.notes if method.uses_attributes else left_out(own, method.name)
+    result.info["notes"] = [*unseen, *notes, *result.info["notes"]]
+    return result
 
 
 def matched_task(graph: Graph, labels: Labels, seed: int) -> tuple[Task, Bools]:

@@ -12,12 +12,11 @@ from nodecast.core.errors import InputError, whole_number
 from nodecast.core.numbers import real_number
 from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.labels import Labels
 from nodecast.graph.subgraphs import Components
 from nodecast.laplacian.covering import fewest_sets, greedy_cover
 from nodecast.laplacian.pairwise import resistances
 from nodecast.methods import DEFAULT, resolve
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import as_graph, graph_and_labels
 
 
 def mistake_bound(graph: GraphLike, truth: LabelsLike, method: str | Method = DEFAULT, seed: int = 0) -> float:
@@ -53,7 +52,7 @@ def mistake_bound(graph: GraphLike, truth: LabelsLike, method: str | Method = DE
     (12.0, True)
     """
     method, seed = resolve(method), whole_number("seed", seed)
-    graph, truth = as_graph(graph), Labels.of(truth)
+    graph, truth = graph_and_labels(graph, truth)
     task, inside = matched_task(graph, truth, seed)
     if len(unlabelled := np.flatnonzero(task.code < 0)):
         raise InputError(

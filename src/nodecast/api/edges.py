@@ -12,10 +12,9 @@ from nodecast.core.arrays import Array, Floats
 from nodecast.core.errors import InputError, WorkLimitError, whole_number
 from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.graph import Graph
-from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
 from nodecast.laplacian.edge_resistance import exact_resistances, sampled_resistances
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import as_graph, graph_and_labels
 
 QUICK_CORE, LARGEST_CORE = 2_000, 6_000  # nodes eliminated densely: in about a second, and in about a minute
 LEAST_ERROR = 0.001
@@ -146,7 +145,7 @@ def cutsize(graph: GraphLike, labels: LabelsLike, seed: int = 0) -> Cutsize:
     >>> cut.edges, round(cut.expected_in_tree, 3)
     (2, 1.333)
     """
-    graph, labels = as_graph(graph), Labels.of(labels)
+    graph, labels = graph_and_labels(graph, labels)
     positions, code = match(graph, labels.nodes), np.full(graph.n_nodes, -1, np.int32)
     code[positions[positions >= 0]] = labels.codes[positions >= 0]
     return Cutsize(graph, code, whole_number("seed", seed))

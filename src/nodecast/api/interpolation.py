@@ -10,10 +10,9 @@ from nodecast.core.errors import InputError
 from nodecast.core.memory import check_memory
 from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.columns import to_list
-from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
 from nodecast.laplacian.interpolation import exponent, minimiser
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import graph_and_labels
 
 _BYTES, _NEWTON_BYTES = 25, 200  # at least, for each node and edge
 
@@ -47,7 +46,7 @@ def interpolate(graph: GraphLike, values: LabelsLike, p: float = 2, lengths: boo
     >>> nc.interpolate(nc.generators.path(5), {0: 0, 4: 10}).round(3).tolist()
     [0.0, 2.5, 5.0, 7.5, 10.0]
     """
-    graph, p, values = as_graph(graph), exponent(p), Labels.of(values)
+    p, (graph, values) = exponent(p), graph_and_labels(graph, values, numeric=True)
     numbers = np.array([_number(value) for value in to_list(values.classes.column)], float)[values.codes]
     for row in np.flatnonzero(~np.isfinite(numbers))[:1].tolist():
         node = values.nodes[row]

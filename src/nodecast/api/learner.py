@@ -26,7 +26,7 @@ from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
 from nodecast.methods import DEFAULT, resolve
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import as_graph, as_labels
 
 _CHUNK = 1 << 16  # trials between looks at Ctrl-C and the progress bar
 
@@ -300,7 +300,7 @@ class Learner(Replayable):
         >>> model.n_labels
         2
         """
-        labels = Labels.of(labels)
+        labels = as_labels(labels, self.graph)
         codes, positions = self._codes(labels), self.graph.index.find(labels.nodes.column)
         for row in np.flatnonzero(positions < 0).tolist():
             self._learn_lacking(labels.nodes[row], int(codes[row]))

@@ -82,6 +82,11 @@ class Result:
     @cached_property
     def labels(self) -> Array:
         """Each node's class, or None where it is unreachable."""
+        kinds = set(map(type, self._names[:-1]))
+        if kinds in ({int}, {bool}) and self.codes.min(initial=0) >= 0:  # scikit-learn's metrics refuse objects
+            return frozen(
+                np.array(self._names[:-1].tolist(), None if kinds == {bool} else self.classes.dtype)[self.codes]
+            )
         return frozen(self._names[self.codes])
 
     @cached_property

@@ -11,6 +11,7 @@ from nodecast.core.errors import InputError, whole_number
 from nodecast.core.types import ColumnLike, LabelsLike
 from nodecast.graph.columns import as_column, key, to_list, to_numpy
 from nodecast.graph.labels import Labels
+from nodecast.tables.coerce import as_labels
 
 
 class Player(Protocol):
@@ -94,7 +95,7 @@ def replay(learner: Player, truth: LabelsLike, order: ColumnLike | None = None, 
     >>> nc.replay(nc.learner(graph, "nearest"), truth, order=list(truth))
     <Replay: 2 mistakes in 4 trials>
     """
-    truth = Labels.of(truth)
+    truth = as_labels(truth, getattr(learner, "graph", None))
     rows = _rows(truth, order, whole_number("seed", seed))
     nodes = truth.nodes.take(rows)
     if isinstance(learner, Replayable):

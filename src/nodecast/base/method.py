@@ -35,6 +35,9 @@ class Method(ABC):
         Typical options as text, such as ``"steps=2"``. Help shows the first, and `check_method` checks all.
     online_is_batch : bool
         Whether the online learner predicts exactly what `fit` does. True by default.
+    uses_attributes : bool
+        Whether `fit` reads ``task.attributes``: directions, types of edge and features. If not, the default, the task
+        has none, and the result's notes say what was left out.
 
     Examples
     --------
@@ -57,6 +60,7 @@ class Method(ABC):
     name: ClassVar[str]
     variants: ClassVar[tuple[str, ...]] = ()
     online_is_batch: ClassVar[bool] = True
+    uses_attributes: ClassVar[bool] = False
     footprint: ClassVar[Footprint] = Footprint()
 
     def __init_subclass__(cls, **keywords: Any) -> None:

@@ -9,6 +9,7 @@ import typer
 
 from nodecast import __version__
 from nodecast.cli import commands, console
+from nodecast.cli.help import GroupedCommand
 from nodecast.cli.running import runnable
 
 HELP = """Predict the labels of a graph's nodes from the few that are known.
@@ -34,9 +35,11 @@ def build() -> typer.Typer:
     for name in dict.fromkeys([*_FIRST, *names]):
         command = importlib.import_module(f"{commands.__name__}.{name}").command
         if isinstance(command, typer.Typer):
+            for subcommand in command.registered_commands:
+                subcommand.cls = GroupedCommand
             app.add_typer(command, name=name)
         else:
-            app.command(name)(runnable(command))
+            app.command(name, cls=GroupedCommand)(runnable(command))
     return app
 
 

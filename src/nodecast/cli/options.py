@@ -22,6 +22,7 @@ def switch(flags: str, help: str) -> Any:
 
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same output.")]
 Verbatim = Annotated[bool, switch("--verbatim", "Do not guard CSV cells such as =1+1 with an apostrophe.")]
+AllNodes = Annotated[bool, switch("--all-nodes", "With --bipartite, write rows for both kinds of node.")]
 Id = Annotated[str | None, text("NAME", "The attribute of a graph file, or column of features, with the ids.", "--id")]
 Encoding = Annotated[str | None, text("NAME", "The encoding of text files, if not UTF-8: cp1252, ...", "--encoding")]
 

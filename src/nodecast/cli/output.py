@@ -36,6 +36,16 @@ class Output:
             return self.describe()
         self.describe(write_table(table, self.output, self.format, self.verbatim))
 
+    def write_nodes(self, table: Any, graph: "nc.Graph", all_nodes: bool) -> None:
+        """Write an Arrow table with a row per node. Of a bipartite graph, only the first kind unless `all_nodes`."""
+        from nodecast.graph.graph import first_kind
+        from nodecast.graph.index import Index
+
+        if not all_nodes and self.format != "graphml" and graph.info.get("second_kinds"):
+            count, table = len(table), table.filter(first_kind(Index(table["node"]), graph.info))
+            say(f"Rows left out for nodes of the second kind (see --all-nodes): {count - len(table):,}")
+        self.write(table, graph)
+
     def describe(self, escaped: int = 0) -> None:
         if escaped:
             say(f"{counted(escaped, 'cell')} got an apostrophe, so as not to run as a formula (see --verbatim)")

@@ -13,6 +13,7 @@ from nodecast.core.extras import require
 if TYPE_CHECKING:
     from nodecast.base.method import Method
 
+_OPTIONS = ("source", "target", "weight", "header", "repeats", "distances", "min_weight", "bipartite")
 _PATIENCE = 10  # seconds
 
 
@@ -22,10 +23,12 @@ def predict_on_cluster(address: str, inputs: Inputs, method: "Method", seed: int
     from nodecast.tables.edges import EdgeOptions
 
     given, method = inputs.graph_options, on_cluster(method)
-    refuse_given({"--features": given.features}, "--scheduler", True)
+    refuse_given({"--features": given.features} | given.for_attributes, "--scheduler", True)
     if inputs.labels is None:
         raise InputError("With --scheduler, name a file of labels after the edges: GRAPH LABELS.")
-    options = EdgeOptions(**{name: given.arguments[name] for name in EdgeOptions.__dataclass_fields__})
+    options = EdgeOptions(
+        **{name: value for name, value in given.arguments.items() if value is not None and name in _OPTIONS}
+    )
     distributed = require("distributed", "cluster", "A cluster")
     try:
         client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)

@@ -12,19 +12,26 @@ if TYPE_CHECKING:
     from nodecast import Graph, Labels, Result
     from nodecast.graph.index import Index
 
-_DROPPED = {"self_loops": "self-loops ignored", "zero_weights": "zero weights ignored"}
+_DROPPED = {
+    "self_loops": "self-loops ignored",
+    "zero_weights": "zero weights ignored",
+    "negative_weights": "negative edges, kept as a type of their own",
+}
 _SHOWN = 6
 _MANY_LACKING = 0.25  # share of the labelled nodes, from which the files may not belong together
 
 
 def describe_graph(name: str, graph: Graph) -> None:
+    from nodecast.graph.graph import extras
+
     info = graph.info
     details = [*info.get("notes", []), *(f"{what}: {info[key]:,}" for key, what in _DROPPED.items() if info.get(key))]
     if info.get("merged_rows"):
         reason = " (every edge is listed both ways, and taken once)" if info.get("symmetric") else ""
         details.append(f"repeated rows merged: {info['merged_rows']:,}{reason}")
     details += _lookalikes(graph.index)
-    say(f"Graph {name}: {counted(graph.n_nodes, 'node')}, {counted(graph.n_edges, 'edge')}", details)
+    sizes = counted(graph.n_nodes, "node"), counted(graph.n_edges, "edge"), *extras(graph)
+    say(f"Graph {name}: {', '.join(sizes)}", details)
 
 
 def describe_labels(name: str, labels: Labels, graph: Graph | None, numeric: bool = False) -> None:

@@ -10,8 +10,8 @@ from nodecast.core.errors import InputError, whole_number
 from nodecast.core.extras import require
 from nodecast.core.types import LabelsLike, PathLike
 from nodecast.graph.assembly import Repeats
-from nodecast.graph.labels import Labels
 from nodecast.methods import DEFAULT, resolve
+from nodecast.tables.coerce import as_labels
 from nodecast.tables.edges import EdgeOptions
 from nodecast.tables.table import Choice
 
@@ -69,7 +69,7 @@ def predict(
     >>> result["c"]
     'y'
     """
-    method, labels, seed = on_cluster(resolve(method)), Labels.of(labels), whole_number("seed", seed)
+    method, labels, seed = on_cluster(resolve(method)), as_labels(labels), whole_number("seed", seed)
     if client is None:
         try:
             client = require("distributed", "cluster", "A cluster").get_client()

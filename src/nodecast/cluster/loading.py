@@ -87,7 +87,7 @@ def distribute_graph(client: Any, edges: Any, options: EdgeOptions) -> tuple[Gra
         "symmetric": any(info["symmetric"] for info in infos),
         "merged_rows": counts["rows"] - sum(info["pairs"] for info in infos) // 2,
         "notes": [*notes, f"held by the cluster in {count:,} blocks"],
-    }
+    } | ({"second_kinds": [options.second_kind]} if options.bipartite else {})
     return Graph(cast(Adjacency, _RemoteAdjacency(network)), index, info), network
 
 
@@ -103,9 +103,8 @@ def _with_columns(client: Any, tables: list[Any], options: EdgeOptions) -> tuple
 def _choose_columns(table: Table, options: EdgeOptions) -> tuple[EdgeOptions, list[str]] | None:
     if not len(table):
         return None
-    rows, header = edge_rows(table, options), table.header or []
-    source, target, weight = (None if at is None else header[at] for at in rows.columns)
-    return replace(options, source=source, target=target, weight=weight or "none"), list(rows.table.notes)
+    rows = edge_rows(table, replace(options, directed=False, type="none"))  # a cluster holds one undirected graph
+    return replace(rows.settled, weight=rows.settled.weight or "none"), list(rows.table.notes)
 
 
 def _read_part(table: Table, options: EdgeOptions) -> _Part | None:

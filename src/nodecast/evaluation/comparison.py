@@ -15,9 +15,8 @@ from nodecast.evaluation import runs, settings
 from nodecast.evaluation.report import check_report, write_report
 from nodecast.evaluation.results import Comparison, Run
 from nodecast.evaluation.truth import against_the_rest, check_classes, truth_task
-from nodecast.graph.labels import Labels
 from nodecast.methods import resolve
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import graph_and_labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +49,7 @@ def compare(
     )
     orders = list(dict.fromkeys(map(settings.order_name, settings.listed(orders))))
     repeats, trials = whole_number("repeats", repeats, 1), whole_number("trials", trials, 1)
-    graph, truth, seed = as_graph(graph), Labels.of(truth), whole_number("seed", seed)
+    (graph, truth), seed = graph_and_labels(graph, truth), whole_number("seed", seed)
     check_classes(truth)
     if not in_batch:
         raise InputError("Name at least one method to evaluate.")

@@ -14,7 +14,7 @@ from nodecast.evaluation import verdict
 from nodecast.evaluation.truth import truth_task
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import as_graph, as_labels
 from nodecast.trees.forest import Forest
 
 _TREES = 10
@@ -37,7 +37,7 @@ def inspect(graph: Any, labels: Any = None, seed: int = 0) -> dict[str, Any]:
     }
     if labels is None:
         return facts
-    labels = Labels.of(labels)
+    labels = as_labels(labels, graph)
     truth = truth_task(graph, labels)
     facts |= {"labels": _balance(graph, labels, truth), "homophily": _homophily(truth)}
     facts["cutsize"] = _cut(graph, labels, truth, seed)

@@ -14,6 +14,7 @@ from nodecast.core.errors import InputError, whole_number
 from nodecast.graph.columns import to_list
 from nodecast.graph.index import Index
 from nodecast.graph.labels import Labels
+from nodecast.tables.coerce import as_labels
 from nodecast.trees.breadth_first import breadth_first
 
 SHARES = (0.01, 0.1, 0.5, 0.8)
@@ -95,7 +96,7 @@ def _first_of_each(codes: Ints, count: int, rows: Array) -> tuple[Array, Array]:
 def _as_given(truth: Labels, split: Any) -> Split:
     """From a mapping of nodes to train, test or anything else, or from the training nodes alone."""
     if isinstance(split, Mapping) or hasattr(split, "iloc"):
-        split = Labels.of(split)
+        split = as_labels(split)
         names = [str(name).strip().lower() for name in to_list(split.classes.column)]
         marks, rows = np.array(names, object)[split.codes], truth.nodes.find(split.nodes.column)
         if not set(names) & set(_TRAIN):

@@ -59,6 +59,13 @@ def assemble(
     return _mirror(edges, counts), info
 
 
+def assemble_directed(n: int, rows: Edges, largest: bool) -> tuple[Offsets, Ints, Floats]:
+    """The compressed rows of clean edges that keep their direction. Repeats add up, or else the `largest` holds."""
+    # As nodes of their own, the targets are the high end of every pair.
+    edges, _, counts = _pair_up(2 * n, rows.source, rows.target + np.int32(n), rows.weight, largest)
+    return np.concatenate([[0], np.cumsum(counts[:n])]), edges.target - np.int32(n), edges.weight
+
+
 def clean_rows(rows: Edges, name: Callable[[int], object]) -> tuple[Edges, dict[str, int]]:
     """The rows that are edges, and counts of the others. A bad weight is refused."""
     source, target, weight = rows

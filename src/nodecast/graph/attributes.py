@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from nodecast.core.arrays import Array, Bools, Floats, Ints, Offsets
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from scipy.sparse import csr_array
 
 
@@ -29,7 +30,10 @@ class Relation:
 
 @dataclass(frozen=True, eq=False)
 class FeatureMatrix:
-    """Node features as numbers, unscaled, a row per node. Each block may have no columns."""
+    """Node features as numbers, unscaled, a row per node. Each block may have no columns.
+
+    The arrays may be read-only, and in either memory order. The points of a graph keep their own type of float.
+    """
 
     numbers: Array  # float32, NaN for a gap: numbers, flags, dates, vectors, and summaries of edge features
     categories: Ints  # codes from 0, and -1 for a gap
@@ -37,6 +41,21 @@ class FeatureMatrix:
     present: Bools  # whether the node has any feature
     number_names: tuple[str, ...]  # the user's column behind each; the components of a vector share its name
     category_names: tuple[str, ...]
+    levels: tuple[pa.Array, ...] = ()  # for each category, the text of each code
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of the numbers, then of the categories, each once."""
+        return tuple(dict.fromkeys(self.number_names + self.category_names))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of nodes, and of columns in all three blocks."""
+        sparse = 0 if self.sparse is None else self.sparse.shape[1]
+        return len(self.present), self.numbers.shape[1] + self.categories.shape[1] + sparse
+
+    def __repr__(self) -> str:
+        return f"<FeatureMatrix: {self.shape[1]:,} columns, on {self.present.sum():,} of {self.shape[0]:,} nodes>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +64,7 @@ class Attributes:
 
     relations: tuple[Relation, ...] = ()
     features: FeatureMatrix | None = None
+    notes: tuple[str, ...] = ()  # columns that were left out, or that may give the labels away
 
     def __bool__(self) -> bool:
         return bool(self.relations) or self.features is not None

@@ -27,6 +27,9 @@ def as_column(values: Any, what: str) -> Column:
         raise InputError(f"{what} must have one dimension, not the shape {values.shape}.")  # type: ignore[union-attr]
     if isinstance(values, range):
         values = np.arange(values.start, values.stop, values.step)
+    values = as_array(values) if hasattr(values, "detach") else native(values)
+    if str(getattr(values, "dtype", "")) in ("Int128", "UInt128"):  # Polars has them, and Arrow does not
+        values = values.to_list()
     dtype = getattr(values, "dtype", None)
     if isinstance(values, pa.Array | pa.ChunkedArray):
         typed = _typed(values)
@@ -38,6 +41,17 @@ def as_column(values: Any, what: str) -> Column:
         return typed
     items = values.to_pylist() if isinstance(values, pa.Array | pa.ChunkedArray) else _as_list(values)
     return _from_objects(items, what)
+
+
+def native(values: Any) -> Any:
+    """An array in this machine's byte order, which Arrow and SciPy need. Anything else is left alone."""
+    dtype = getattr(values, "dtype", None)
+    return values.astype(dtype.newbyteorder("=")) if isinstance(dtype, np.dtype) and not dtype.isnative else values
+
+
+def as_array(values: Any) -> Array:
+    """A NumPy array, also of a tensor that has a gradient or is on a GPU."""
+    return native(np.asarray(values.detach().cpu() if hasattr(values, "detach") else values))
 
 
 def _as_list(values: Any) -> list[Any]:

@@ -1,185 +1,516 @@
-"""The public graph: an `Adjacency` with names for its nodes."""
+"""The public graph: an `Adjacency` with names for its nodes, and whatever else the user's data carries."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from nodecast.core.arrays import Array, Floats, Ints
+from nodecast.core.arrays import Array, Bools, Floats
 from nodecast.core.errors import InputError
-from nodecast.core.memory import BEYOND_ONE_MACHINE, check_memory
-from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.assembly import Repeats, WeightError, assemble, assemble_matrix
-from nodecast.graph.columns import as_column, is_missing
-from nodecast.graph.index import Index, complete, factorize, in_order_of_rows
+from nodecast.core.types import ColumnLike, Frame, Info, MatrixLike, NetworkXGraph, Node
+from nodecast.graph.adjacency import Adjacency, Edges
+from nodecast.graph.assembly import Repeats, assemble_matrix, from_edges
+from nodecast.graph.attributes import Attributes, FeatureMatrix
+from nodecast.graph.columns import to_arrow, to_list, to_numpy
+from nodecast.graph.edge_list import EdgeList
+from nodecast.graph.index import Index
+from nodecast.graph.matrices import as_csr, matrix_rows
+from nodecast.graph.node_features import of_numbers, padded, side_by_side, take_rows, without_columns
+from nodecast.graph.objects import GraphObject
+from nodecast.graph.relations import by_type, edge_summaries, relations, strong_rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from nodecast.neighbors.point_set import PointSet
 
-_ROW_BYTES = 40  # at the peak of assembling, where few rows are repeats
-
 
 class Graph:
-    """An immutable undirected graph whose weights are similarities. Make one with a `from_` method or `read_graph`."""
+    """An immutable graph whose weights are similarities. It may carry directions, types of edge and features.
+
+    Make one with `read_graph` or a ``from_`` method. `edges`, `to_scipy` and the published methods see one
+    undirected graph; ``auto``, `rank` and `regress` use the rest.
+
+    Parameters
+    ----------
+    adjacency : Adjacency
+        The undirected edges, on the positions of the nodes.
+    index : Index
+        The nodes' ids.
+    info : mapping, optional
+        How the input was understood.
+    point_set : PointSet, optional
+        The points that the graph joins.
+    edge_list : EdgeList, optional
+        The rows behind `adjacency`, where they tell more than it does.
+    node_features : FeatureMatrix, optional
+        A row for each node.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph = nc.Graph.from_edges(["a", "b"], ["b", "c"], directed=True, types=["pays", "calls"])
+    >>> graph
+    <Graph: 3 nodes, 2 edges, directed, 2 types>
+    >>> graph.types
+    ('calls', 'pays')
+    """
 
     def __init__(
         self,
         adjacency: Adjacency,
         index: Index,
-        info: Mapping[str, Any] | None = None,
+        info: Mapping[str, object] | None = None,
         point_set: PointSet | None = None,
+        edge_list: EdgeList | None = None,
+        node_features: FeatureMatrix | None = None,
     ) -> None:
-        self._adjacency, self._index, self._info, self._point_set = adjacency, index, dict(info or {}), point_set
+        self._adjacency, self._index, self._info = adjacency, index, dict[str, Any](info or {})
+        self._point_set, self._edge_list, self._node_features = point_set, edge_list, node_features
 
     @classmethod
     def from_edges(
-        cls, source: Any, target: Any, weight: Any = None, nodes: Any = None, *, repeats: Repeats = None
+        cls,
+        source: ColumnLike,
+        target: ColumnLike,
+        weight: ColumnLike | None = None,
+        nodes: ColumnLike | None = None,
+        *,
+        repeats: Repeats = None,
+        directed: bool = False,
+        types: ColumnLike | None = None,
     ) -> Graph:
-        """From three sequences. Nodes are in order of first appearance; `nodes` go first, and may be isolated.
+        """Make a graph from an edge list. Self-loops and zero weights are no edge.
 
-        Without weights an edge counts once. With weights the rows of a pair add up, unless the list as a whole is
-        symmetric. `repeats="sum"` or `"max"` overrides both. Self-loops and zero weights are no edge.
+        Parameters
+        ----------
+        source, target : sequence
+            The ids of each edge's ends. Nodes are in order of first appearance.
+        weight : sequence of float, optional
+            Each edge's similarity. The rows of a pair add up, unless the list as a whole is symmetric. Without
+            weights, an edge counts once.
+        nodes : sequence, optional
+            Ids that go first, and may be isolated.
+        repeats : {"sum", "max"}, optional
+            Another rule for the rows of one pair.
+        directed : bool, default False
+            Whether an edge from source to target differs from the reverse.
+        types : sequence, optional
+            The name of each row's type.
+
+        Returns
+        -------
+        Graph
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> nc.Graph.from_edges(["a", "b", "b"], ["b", "a", "c"], [2, 3, 1]).edges()[2].tolist()
+        [5.0, 1.0]
         """
-        return NumberedRows.of(source, target, weight, nodes).graph(repeats)
+        return graph_of_rows(*EdgeList.of(source, target, weight, nodes, types, directed), repeats)
 
     @classmethod
-    def from_scipy(cls, matrix: Any, nodes: Any = None, *, repeats: Repeats = None) -> Graph:
-        """From a square matrix, sparse or dense. Entries (i, j) and (j, i) add up, unless it is symmetric."""
-        from scipy.sparse import csr_array
+    def from_scipy(
+        cls, matrix: MatrixLike, nodes: ColumnLike | None = None, *, repeats: Repeats = None, directed: bool = False
+    ) -> Graph:
+        """Make a graph from an adjacency matrix.
 
-        try:
-            if getattr(matrix, "format", None) == "coo" and matrix.dtype.kind in "iu":  # its repeats could wrap round
-                matrix = type(matrix)((matrix.data.astype(np.float64), matrix.coords), matrix.shape)
-            if getattr(matrix, "format", None) in ("csc", "bsr"):  # SciPy converts these without checking bounds
-                matrix.check_format()
-            matrix = csr_array(np.asarray(matrix) if isinstance(matrix, tuple) else matrix)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"The adjacency matrix is not a matrix of numbers: {error}") from error
-        if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
-            raise InputError(
-                f"An adjacency matrix is square and real; this one is {matrix.dtype} with the shape {matrix.shape}. "
-                "For a row per point use Graph.from_features, and for a row per edge Graph.from_edges."
-            )
-        index = node_index(nodes, matrix.shape[0])
-        adjacency, info = assemble_matrix(matrix, repeats, index.__getitem__)
-        return cls(adjacency, index, info)
+        Parameters
+        ----------
+        matrix : sparse matrix or array
+            Square. Entries (i, j) and (j, i) add up, unless it is symmetric.
+        nodes : sequence, optional
+            The id of each row; by default its number.
+        repeats : {"sum", "max"}, optional
+            Another rule for the two entries of a pair.
+        directed : bool, default False
+            Whether entry (i, j) is an edge from i to j.
+
+        Returns
+        -------
+        Graph
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> nc.Graph.from_scipy([[0, 2, 1], [0, 0, 0], [0, 0, 0]], ["a", "b", "c"], directed=True)
+        <Graph: 3 nodes, 2 edges, directed>
+        """
+        csr = as_csr(matrix)
+        index = node_index(nodes, csr.shape[0])
+        if directed or (repeats == "max" and getattr(matrix, "format", None) == "coo"):
+            return graph_of_rows(index, matrix_rows(matrix if hasattr(matrix, "tocoo") else csr, directed), repeats)
+        adjacency, info = assemble_matrix(csr, repeats, index.__getitem__)
+        return cls(adjacency, index, info | ({"repeats": repeats} if repeats else {}))
 
     @classmethod
-    def from_networkx(cls, g: Any, weight: str | None = "weight", *, repeats: Repeats = None) -> Graph:
-        """From a NetworkX graph of any kind. It is unweighted if `weight` is None or no edge has "weight"."""
-        edges = list(g.edges(data=True))
-        weights = [data.get(weight) for _, _, data in edges]
-        unweighted = all(value is None for value in weights)
-        if unweighted and edges and weight not in (None, "weight"):
-            raise InputError(f"No edge has the attribute {weight!r}. Pass weight=None for an unweighted graph.")
-        source, target = [edge[0] for edge in edges], [edge[1] for edge in edges]
-        return cls.from_edges(source, target, None if unweighted else weights, list(g.nodes), repeats=repeats)
+    def from_networkx(cls, g: NetworkXGraph, weight: str | None = "weight", *, repeats: Repeats = None) -> Graph:
+        """Make a graph from a NetworkX graph of any kind. A directed one keeps its directions.
+
+        Parameters
+        ----------
+        g : networkx.Graph
+            Its nodes are the ids.
+        weight : str or None, default "weight"
+            The edge attribute that holds similarities. ``info["notes"]`` names any other numeric ones.
+        repeats : {"sum", "max"}, optional
+            As in `from_edges`.
+
+        Returns
+        -------
+        Graph
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> import nodecast as nc
+        >>> nc.Graph.from_networkx(nx.karate_club_graph())
+        <Graph: 34 nodes, 78 edges>
+        """
+        return graph_of_object(GraphObject.of(g), weight, repeats)
 
     @classmethod
     def from_features(
         cls,
-        X: Any,
+        X: MatrixLike | Frame,
         k: int = 10,
-        nodes: Any = None,
+        nodes: ColumnLike | None = None,
         *,
         metric: str = "euclidean",
         exact: bool | None = None,
         seed: int = 0,
     ) -> Graph:
-        """Join each row of `X`, dense or sparse, to its `k` nearest, by `"euclidean"` or `"cosine"` distance.
+        """Make the k-nearest-neighbour graph of some points, which it keeps as its features.
 
-        Weights are Gaussian, scaled to the distances around both ends. A search that would take long is approximate,
-        unless `exact` is true; `info` then says so, and what share of the true neighbours was found.
+        Weights are Gaussian, scaled to the distances around both ends.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or frame
+            A row of numbers for each point.
+        k : int, default 10
+            How many neighbours each point is joined to.
+        nodes : sequence, optional
+            The id of each row; by default its number, or a pandas frame's index if that is not of integers.
+        metric : {"euclidean", "cosine"}, default "euclidean"
+            The distance between points.
+        exact : bool, optional
+            Find the true neighbours. By default a search that would take long is approximate; ``info`` then says
+            so, and what share of the true neighbours was found.
+        seed : int, default 0
+            For an approximate search.
+
+        Returns
+        -------
+        Graph
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> nc.Graph.from_features([[0.0], [1.0], [9.0], [10.0]], k=1)
+        <Graph: 4 nodes, 2 edges, 1 feature>
         """
         from nodecast.neighbors.point_set import neighbour_graph
 
         adjacency, info, point_set = neighbour_graph(X, k, metric, exact, seed)
+        own: Any = getattr(X, "index", None) if hasattr(X, "iloc") else None
+        nodes = own if nodes is None and own is not None and own.is_unique and own.dtype.kind not in "iu" else nodes
         return cls(adjacency, node_index(nodes, adjacency.n_nodes), info, point_set)
+
+    def with_features(
+        self, features: Frame | MatrixLike, nodes: ColumnLike | str | None = None, *, skip: Sequence[str] = ()
+    ) -> Graph:
+        """Return the graph with these node features, beside any of other names that it has.
+
+        A node may lack features, and a node with features may lack edges: it is added.
+
+        Parameters
+        ----------
+        features : frame, array or sparse matrix
+            A frame may hold numbers, flags, categories, dates, vectors and gaps. Ids and free text are left out.
+        nodes : sequence or str, optional
+            The id of each row, or the name of the frame's column of ids. By default a frame's ids are its index or its
+            id column, and row i of an array belongs to the node named i.
+        skip : sequence of str
+            Columns to leave out.
+
+        Returns
+        -------
+        Graph
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> import pandas as pd
+        >>> people = pd.DataFrame({"age": [31, 58, 44], "town": ["Ely", "Ely", None]}, index=["a", "b", "c"])
+        >>> graph = nc.Graph.from_edges(["a"], ["b"]).with_features(people)
+        >>> graph.n_nodes, graph.features.columns
+        (3, ('age', 'town'))
+        """
+        from nodecast.tables.node_features import Placement
+
+        return featured(self, *Placement(self._index, self.first_kind, listed(skip)).place(features, nodes))
+
+    def subgraph(self, nodes: ColumnLike) -> Graph:
+        """Return the subgraph induced by some nodes, with all that their edges and they carry.
+
+        Parameters
+        ----------
+        nodes : sequence
+            Ids, in the order that the subgraph is to have; or a boolean for each of `nodes`.
+
+        Returns
+        -------
+        Graph
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> nc.Graph.from_edges(["a", "b"], ["b", "c"]).subgraph(["c", "b"]).nodes.tolist()
+        ['c', 'b']
+        """
+        kept, place = _positions(self._index, nodes), np.full(self.n_nodes, -1, np.int32)
+        place[kept] = np.arange(len(kept))
+        source, target, weight = self._adjacency.edges()
+        edges = Edges(place[source], place[target], weight)
+        return Graph(
+            from_edges(len(kept), edges.take((edges.source >= 0) & (edges.target >= 0))),
+            Index(self._index.take(kept)),
+            {key: value for key, value in self._info.items() if key not in _COUNTS},
+            self._point_set and self._point_set.take(kept),
+            None if self._edge_list is None else self._edge_list.renumbered(place),
+            self._node_features and take_rows(self._node_features, kept),
+        )
 
     @property
     def adjacency(self) -> Adjacency:
-        """The edges, on the positions of the nodes."""
+        """The undirected edges, on the positions of the nodes."""
         return self._adjacency
 
     @property
     def index(self) -> Index:
-        """The nodes' names, and the way from a name to its position."""
+        """The nodes' ids, and the way from an id to its position."""
         return self._index
 
     @property
     def point_set(self) -> PointSet | None:
-        """The points of a graph made from features, to which new ones can be joined."""
+        """The points of a graph made by `from_features`, to which new ones can be joined."""
         return self._point_set
 
     @property
-    def info(self) -> dict[str, Any]:
-        """How the input was understood: what was merged, dropped or chosen."""
+    def edge_list(self) -> EdgeList | None:
+        """The rows that were given, if they have directions, types, signs, features or many repeats."""
+        return self._edge_list
+
+    @property
+    def node_features(self) -> FeatureMatrix | None:
+        """The features that were given for the nodes."""
+        return self._node_features
+
+    @property
+    def info(self) -> Info:
+        """How the input was understood: ``notes``, and counts of what was merged or dropped."""
         return dict(self._info)
 
     @property
     def nodes(self) -> Array:
+        """The nodes' ids."""
         return self._index.values
 
     @property
     def n_nodes(self) -> int:
+        """The number of nodes."""
         return self._adjacency.n_nodes
 
     @property
     def n_edges(self) -> int:
+        """The number of undirected edges."""
         return self._adjacency.n_edges
 
+    @property
+    def directed(self) -> bool:
+        """Whether any type of edge has directions."""
+        return self._edge_list is not None and any(self._edge_list.directed)
+
+    @cached_property
+    def types(self) -> tuple[str, ...]:
+        """The names of the types of edge; none if the edges have no types."""
+        if (rows := self._edge_list) is None:
+            return ()
+        return tuple(filter(None, (part.name for part in by_type(rows)) if rows.signed else rows.types))
+
+    @cached_property
+    def features(self) -> FeatureMatrix | None:
+        """The nodes' features as numbers: those given, any points, and summaries of the edges' features."""
+        points = of_numbers(self._point_set.points, self._point_set.columns) if self._point_set else None
+        rows = self._edge_list if self._edge_list is None or not self._edge_list.features else self._strong_rows
+        return side_by_side(points, self._node_features, None if rows is None else edge_summaries(rows, self.n_nodes))
+
+    @cached_property
+    def attributes(self) -> Attributes:
+        """A relation for each type of edge, and `features`: what a method gets beside the adjacency."""
+        if self._edge_list is None or not self._edge_list.adds_to(self._info):
+            return Attributes((), self.features)
+        return Attributes(relations(self._strong_rows, self.n_nodes, self._info), self.features)
+
+    @cached_property
+    def first_kind(self) -> Bools | None:
+        """In a graph read as bipartite, whether each node is of the first column's kind; otherwise None."""
+        return first_kind(self._index, self._info)
+
+    @property
+    def _strong_rows(self) -> EdgeList:
+        return strong_rows(rows_of(self), self._adjacency, self._info.get("min_weight"))
+
     def edges(self) -> tuple[Array, Array, Floats]:
-        """Source, target and weight of each edge, once."""
+        """List each undirected edge once.
+
+        Returns
+        -------
+        source, target, weight : ndarray
+            The ids of the ends, and the weights.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> [column.tolist() for column in nc.Graph.from_edges([1, 2], [2, 1]).edges()]
+        [[1], [2], [1.0]]
+        """
         source, target, weight = self._adjacency.edges()
         return self.nodes[source], self.nodes[target], weight
 
     def to_scipy(self) -> csr_array:
-        """A copy of the symmetric adjacency matrix, in the order of `nodes`."""
+        """Copy the symmetric adjacency matrix.
+
+        Returns
+        -------
+        scipy.sparse.csr_array
+            Its rows are in the order of `nodes`.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> nc.Graph.from_edges(["a"], ["b"], [3]).to_scipy().toarray().tolist()
+        [[0.0, 3.0], [3.0, 0.0]]
+        """
         return self._adjacency.to_scipy()
 
-    def position(self, node: Any) -> int:
-        """Where `node` stands in `nodes`."""
+    def position(self, node: Node) -> int:
+        """Find where a node stands in `nodes`.
+
+        Parameters
+        ----------
+        node : hashable
+            Its id. An integer and the text that spells it are the same id.
+
+        Returns
+        -------
+        int
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> nc.Graph.from_edges(["a"], ["7"]).position(7)
+        1
+        """
         position = self._index.position(node)
         if position < 0:
             raise InputError(f"Node {node!r} is not in the graph.")
         return position
 
-    def __contains__(self, node: Any) -> bool:
+    def __contains__(self, node: Node) -> bool:
         return self._index.position(node) >= 0
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Graph, tuple(_parts(self).values())
+
     def __repr__(self) -> str:
-        return f"<Graph: {self.n_nodes:,} nodes, {self.n_edges:,} edges>"
+        return f"<Graph: {self.n_nodes:,} nodes, {self.n_edges:,} edges{''.join(', ' + e for e in extras(self))}>"
 
 
-class NumberedRows(NamedTuple):
-    """Halfway from a list of edges to a graph. The columns of ids, which may be most of the memory, can go now."""
+_COUNTS = ("self_loops", "zero_weights", "negative_weights", "notes")  # of `info`, which a subgraph outdates
 
-    nodes: Index
-    source: Ints
-    target: Ints
-    weight: Floats | None
 
-    @classmethod
-    def of(cls, source: Any, target: Any, weight: Any, nodes: Any) -> NumberedRows:
-        source = complete(as_column(source, "source"), "source")
-        target = complete(as_column(target, "target"), "target")
-        weight = None if weight is None else _as_weights(weight)
-        for name, column in (("target", target), ("weight", weight)):
-            if column is not None and len(column) != len(source):
-                raise InputError(f"source has {len(source):,} entries but {name} has {len(column):,}.")
-        listed = Index.of([] if nodes is None else nodes)
-        index, (_, starts, ends) = factorize(listed.column, source, target)
-        return cls(in_order_of_rows(index, starts, ends, len(listed)), starts, ends, weight)
+def extras(graph: Graph) -> list[str]:
+    """What the graph carries beside its undirected edges, in a word or two each."""
+    points = graph.point_set.points.shape[1] if graph.point_set else 0
+    counts = {
+        "types": len(graph.types),
+        "edge features": 0 if graph.edge_list is None else len(graph.edge_list.features),
+        "features": points + (graph.node_features.shape[1] if graph.node_features else 0),
+    }
+    counted = [f"{count:,} {name.removesuffix('s' * (count == 1))}" for name, count in counts.items() if count]
+    return ["directed"] * graph.directed + counted
 
-    def graph(self, repeats: Repeats) -> Graph:
-        nodes, source, target, weight = self
-        check_memory(len(source) * _ROW_BYTES, f"Making a graph of {len(source):,} rows", BEYOND_ONE_MACHINE)
-        adjacency, info = assemble(len(nodes), source, target, weight, repeats, nodes.__getitem__)
-        return Graph(adjacency, nodes, info)
+
+def left_out(graph: Graph, user: str) -> list[str]:
+    """A note that `user`, which sees one undirected graph, leaves out what else this one carries."""
+    rows = graph.edge_list
+    carried = {
+        "directions": graph.directed,
+        "types of edge": len(graph.types) > 1,
+        "edge features": rows is not None and bool(rows.features),
+        "node features": graph.node_features is not None,
+    }
+    unused = ", ".join(name for name, there in carried.items() if there)
+    return [f"{user} leaves out the graph's {unused}; auto uses them"] if unused else []
+
+
+def graph_of_rows(index: Index, rows: EdgeList, repeats: Repeats = None, keep_rows: bool = False) -> Graph:
+    """The graph of these rows. It keeps them only if they tell more than its adjacency does, or if asked to."""
+    adjacency, info = rows.merged(index, repeats)
+    return Graph(adjacency, index, info, None, rows if keep_rows or rows.adds_to(info) else None)
+
+
+def graph_of_object(graph: GraphObject, weight: str | None, repeats: Repeats) -> Graph:
+    return noted(graph_of_rows(graph.nodes, graph.rows(weight), repeats), graph.unused(weight) if weight else [])
+
+
+def rows_of(graph: Graph) -> EdgeList:
+    """Rows that give the graph, whether or not it kept its own."""
+    return EdgeList.behind(graph.adjacency, graph.info) if graph.edge_list is None else graph.edge_list
+
+
+def changed(graph: Graph, **parts: Any) -> Graph:
+    """The graph with other values for some arguments of its constructor."""
+    return Graph(**(_parts(graph) | parts))
+
+
+def noted(graph: Graph, notes: Sequence[str], **info: Any) -> Graph:
+    """The graph with more notes and entries in its `info`."""
+    if not notes and not info:
+        return graph
+    return changed(graph, info=graph.info | info | {"notes": [*graph.info.get("notes", []), *notes]})
+
+
+def featured(graph: Graph, index: Index, features: FeatureMatrix, notes: Sequence[str]) -> Graph:
+    """The graph with `features`, whose rows are its own nodes and then any others of `index`."""
+    n, (indptr, indices, weights) = len(index), graph.adjacency.arrays
+    if graph.point_set and n > graph.n_nodes:
+        raise InputError(f"The features name the node {index[graph.n_nodes]!r}, which is not one of the points.")
+    old = graph.node_features and without_columns(padded(graph.node_features, n), features.columns)
+    if n > graph.n_nodes:
+        graph = changed(graph, adjacency=Adjacency(np.pad(indptr, (0, n - graph.n_nodes), "edge"), indices, weights))
+    return noted(changed(graph, index=index, node_features=side_by_side(old, features)), notes)
+
+
+def first_kind(index: Index, info: Mapping[str, Any]) -> Bools | None:
+    """Whether each id lacks the prefix of a bipartite table's second column, or None if there is no such table."""
+    if not (kinds := info.get("second_kinds")):
+        return None
+    ids = to_arrow(index.column).cast(pa.large_string())
+    return ~np.logical_or.reduce([to_numpy(pc.starts_with(ids, f"{kind}:")) for kind in kinds])
+
+
+def listed(names: Any) -> tuple[Any, ...]:
+    """One column's name, several, or None, as a tuple."""
+    return () if names is None else (names,) if isinstance(names, str | int) else tuple(names)
 
 
 def node_index(nodes: Any, count: int) -> Index:
@@ -190,18 +521,17 @@ def node_index(nodes: Any, count: int) -> Index:
     return index
 
 
-def _as_weights(values: Any) -> Floats:
-    try:
-        weights = np.require(values, np.float64, ["C", "W", "E"])
-    except (TypeError, ValueError):
-        weights = np.array([_as_weight(value, row) for row, value in enumerate(values)])
-    if weights.ndim != 1:
-        raise InputError(f"weight must be a sequence with a number for each edge, not the shape {weights.shape}.")
-    return weights
+def _parts(graph: Graph) -> dict[str, Any]:
+    return {
+        name: getattr(graph, name) for name in ("adjacency", "index", "info", "point_set", "edge_list", "node_features")
+    }
 
 
-def _as_weight(value: Any, row: int) -> float:
-    try:
-        return np.nan if is_missing(value) else float(value)
-    except (TypeError, ValueError):
-        raise WeightError(f"The weight {value!r}, at position {row}, is not a number.", row) from None
+def _positions(index: Index, nodes: Any) -> Array:
+    if str(getattr(nodes, "dtype", "")) == "bool" and len(nodes) == len(index):
+        return np.flatnonzero(nodes)
+    wanted = Index.of(nodes).column
+    positions = index.find(wanted)
+    for row in np.flatnonzero(positions < 0)[:1]:
+        raise InputError(f"Node {to_list(wanted)[row]!r} is not in the graph.")
+    return np.sort(positions) if isinstance(nodes, set | frozenset) else positions

@@ -12,7 +12,6 @@ from nodecast.core.arrays import Ints
 from nodecast.core.errors import InputError
 from nodecast.graph.columns import Column, as_column, missing, select, to_list
 from nodecast.graph.index import Index, complete, factorize
-from nodecast.tables.table import Table, is_frame
 
 
 class ConflictError(InputError):
@@ -35,20 +34,17 @@ class Labels(Mapping[Any, Any]):
 
     @classmethod
     def of(cls, labels: Any) -> Labels:
-        """From a mapping, a pandas Series or a data frame. Entries that are None, NaN or empty are left out."""
+        """From a mapping or a pandas Series. Entries that are None, NaN or empty are left out."""
         if isinstance(labels, Labels):
             return labels
         if isinstance(labels, Mapping):
             return cls.from_columns(labels.keys(), labels.values())
         if hasattr(labels, "iloc") and labels.ndim == 1:
-            return cls.from_columns(labels.index, labels)
-        if is_frame(labels):
-            from nodecast.tables.labelling import Pairs  # it imports this module
-
-            return Pairs.of(Table.of(labels)).labels()
+            own = cls.from_columns(labels.index, labels)
+            own.info["column"] = labels.name
+            return own
         raise InputError(
-            f"Labels must be a mapping, a pandas Series or a frame with a row per node, not {type(labels).__name__}. "
-            "For a sequence in the order of the nodes, pass dict(zip(graph.nodes, labels))."
+            f"Labels.of takes a mapping or a pandas Series, not {type(labels).__name__}. For a frame, use read_labels."
         )
 
     @classmethod

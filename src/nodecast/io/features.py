@@ -17,7 +17,8 @@ from nodecast.io.matrices import Matrix
 from nodecast.io.saved import Saved
 from nodecast.io.source import Source
 from nodecast.tables.features import FeatureColumns, Features, table_features
-from nodecast.tables.table import Choice, is_frame
+from nodecast.tables.frames import is_frame
+from nodecast.tables.table import Choice
 
 _NPY = b"\x93NUMPY"
 _VALUES, _IDS = ("x", "features", "embeddings"), ("ids", "id", "nodes", "names")
@@ -43,7 +44,7 @@ def read_features(
     """
     if not is_frame(path) and not (isinstance(path, str | os.PathLike) and os.path.isdir(path)):
         path = Source.open(path)
-        if (features := _from_numpy(path, id)) is not None:
+        if (features := from_numpy(path, id)) is not None:
             return _without_columns(features, label, skip)
         if (sizes := _WORD2VEC.match(path.data)) and len(sizes[2].split()) == int(sizes[1]) + 1 > 2:
             path, id, header, delimiter = Source(path.name, b"# " + path.data), id or 1, False, delimiter or " "
@@ -56,7 +57,7 @@ def read_features(
     return table_features(content, FeatureColumns(id, label, skip, header))
 
 
-def _from_numpy(source: Source, id: Choice) -> Features | None:
+def from_numpy(source: Source, id: Choice) -> Features | None:
     """None unless the file holds dense arrays."""
     name, data = source.name, source.data
     if not data.startswith(_NPY) and not (data.startswith(b"PK") and b".npy" in data[:256]):

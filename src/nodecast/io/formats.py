@@ -23,7 +23,8 @@ from nodecast.io.parquet import is_parquet, read_parquet
 from nodecast.io.saved import MAGIC, Saved, is_saved, open_saved
 from nodecast.io.sheets import EDGE_SHEETS, LABEL_SHEETS, sheet_text
 from nodecast.io.source import Source
-from nodecast.tables.table import Table, is_frame
+from nodecast.tables.frames import is_frame
+from nodecast.tables.table import Table
 
 Content = Table | Network | Matrix | Saved
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from nodecast.core.errors import InputError
 from nodecast.graph.columns import Column
-from nodecast.graph.graph import Graph
+from nodecast.graph.graph import Graph, changed, noted
 from nodecast.graph.index import Index, factorize
 from nodecast.tables import names
 from nodecast.tables.edges import EdgeOptions, NumberedEdges
@@ -96,13 +96,14 @@ class Network:
         for end in (0, 1):
             for row in np.flatnonzero(own.find(self.edges.ids(end)) < 0)[:1] if len(own) else ():
                 raise self.edges.error(row, f"The edge names {self.edges.row(row)[end]!r}, which is not a listed node.")
-        edges = replace(self.edges, notes=(f"read as {self.format}", *self.edges.notes))
-        options = replace(options, source=1, target=2, weight=self._weight(options))
-        graph = NumberedEdges.of(edges, options, own.column).graph()
+        if options.bipartite:
+            raise InputError(f"{self.name} gives each node an id of its own, so --bipartite does not apply.")
+        edges = replace(self.edges, notes=(f"read as {self.format}", *self.edges.notes), directed=self.directed)
+        settled = replace(options, source=1, target=2, weight=self._weight(options), bipartite=False)
+        graph = NumberedEdges.of(edges, settled, own.column).graph()
         if not (position := self.id_column(id)):
             return graph
-        notes = [*graph.info["notes"], f"nodes named by {self.nodes.title(position)}"]
-        return Graph(graph.adjacency, self._index(position), {**graph.info, "notes": notes})
+        return noted(changed(graph, index=self._index(position)), [f"nodes named by {self.nodes.title(position)}"])
 
     def _weight(self, options: EdgeOptions) -> str | int | None:
         """Programs add numeric attributes of their own, so only one with a usual name is a weight."""

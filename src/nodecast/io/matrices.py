@@ -13,6 +13,7 @@ from nodecast.core.errors import InputError
 from nodecast.graph.graph import Graph
 from nodecast.io.graph_tables import check_declared
 from nodecast.tables.edges import EdgeOptions
+from nodecast.tables.matrices import matrix_graph
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,20 +24,10 @@ class Matrix:
     nodes: pa.Array | None = None
 
     def graph(self, options: EdgeOptions) -> Graph:
-        entries = self.entries
-        if options.unweighted:
-            entries = entries.astype(bool)
-        options.check_weighted(self.name, entries.dtype != bool)
-        if options.distances and entries.dtype.kind in "iuf":
-            entries = entries.astype(float)
-            np.divide(1, entries.data, out=entries.data, where=entries.data > 0)
-        try:
-            graph = Graph.from_scipy(entries, self.nodes, repeats=options.merging)
-        except InputError as error:
-            raise InputError(f"{self.name}: {error}") from None
-        numbering = "from 0" if self.nodes is None else "from 1"
-        weighting = "unweighted" if entries.dtype == bool else "lengths" if options.distances else "weighted"
-        return options.finish(graph, [f"read as {self.format}, {weighting}; nodes are row numbers {numbering}"])
+        plain = self.entries.dtype == bool or options.unweighted
+        weighting = "unweighted" if plain else "lengths" if options.distances else "weighted"
+        note = f"read as {self.format}, {weighting}; nodes are row numbers from {int(self.nodes is not None)}"
+        return matrix_graph(self.name, self.entries, self.nodes, options, [note])
 
 
 def parse_matrix_market(name: str, text: bytes) -> Matrix:

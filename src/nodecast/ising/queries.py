@@ -20,7 +20,7 @@ from nodecast.ising.fields import unscaled
 from nodecast.ising.partition import Partition, cut_weight
 from nodecast.ising.polynomial import Polynomial, tutte_polynomial
 from nodecast.ising.zero_temperature import MinimumCuts
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import as_graph, graph_and_labels
 
 
 def log_partition(graph: GraphLike, beta: float, n_classes: int = 2) -> float:
@@ -75,7 +75,7 @@ def log_odds(graph: GraphLike, labels: LabelsLike, beta: float) -> Floats:
     >>> nc.ising.log_odds(nc.generators.path(2), {0: 1}, beta=0.5).round(6).tolist()
     [inf, 0.5]
     """
-    graph, labels = as_graph(graph), Labels.of(labels)
+    graph, labels = graph_and_labels(graph, labels)
     positive = np.array([_is_positive(name) for name in to_list(labels.classes.column)], np.int32)
     beta, code = _beta(beta, graph.adjacency), _by_node(graph, labels, positive[labels.codes])
     odds = np.where(code < 0, 0.0, np.copysign(np.inf, code - 0.5))
@@ -327,7 +327,7 @@ def _by_node(graph: Graph, labels: Labels, codes: Ints) -> Ints:
 
 
 def _labelling(graph: GraphLike, truth: LabelsLike) -> tuple[Partition, Adjacency, float]:
-    graph, truth = as_graph(graph), Labels.of(truth)
+    graph, truth = graph_and_labels(graph, truth)
     code = _by_node(graph, truth, truth.codes)
     for position in np.flatnonzero(code < 0)[:1]:
         raise InputError(f"The truth must label every node, but {graph.index[position]!r} has no label.")

@@ -25,7 +25,7 @@ from nodecast.live.contents import Contents, Pairs, check_class_count
 from nodecast.live.file import Change, StoreFile
 from nodecast.live.growth import Tables, edge_tables, first_tables, point_tables
 from nodecast.methods import DEFAULT, resolve
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import as_graph, as_labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,7 +87,7 @@ class Store(Replayable):
             },
         }
         changes = [Change(tables=first_tables(graph))]
-        if labels is not None and (pairs := Contents(settings, graph).news(_rows(Labels.of(labels)))):
+        if labels is not None and (pairs := Contents(settings, graph).news(_rows(as_labels(labels, graph)))):
             changes.append(Change(pairs))
         StoreFile.create(Path(path).expanduser(), settings, changes)
         return cls(path)
@@ -193,7 +193,7 @@ class Store(Replayable):
 
     def learn_many(self, labels: Any) -> None:
         """`learn` for each entry of a mapping or a pandas Series that has a label: all of them, or none."""
-        self.update(Labels.of(labels))
+        self.update(as_labels(labels, self.graph))
 
     def forget(self, node: Any) -> None:
         self.learn(node, None)

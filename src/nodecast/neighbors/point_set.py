@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nodecast.core.arrays import Floats, Ints
+from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError, WorkLimitError, whole_number
 from nodecast.core.memory import check_memory
 from nodecast.graph.adjacency import Adjacency, Edges
@@ -49,6 +49,9 @@ class PointSet:
     @property
     def n_points(self) -> int:
         return len(self.width)
+
+    def take(self, rows: Array) -> PointSet:
+        return replace(self, points=self.points[rows], width=self.width[rows])
 
     def links(self, features: Any) -> Links:
         """How each row of `features` would join these points."""

@@ -25,7 +25,7 @@ def as_points(features: Any, metric: str) -> Matrix:
     """A checked copy of `features`. For the cosine metric its rows have length 1, or 0."""
     if metric not in get_args(Metric):
         raise InputError(f"metric must be 'euclidean' or 'cosine', not {metric!r}.")
-    points = _as_matrix(features)
+    points = as_matrix(features)
     values = stored(points)
     if not extent(points) <= LARGEST:
         entry = int(np.argmin(abs(values) <= np.float64(LARGEST)))
@@ -87,27 +87,38 @@ def stacked(top: Matrix, bottom: Matrix) -> Matrix:
     return np.concatenate([top, bottom])
 
 
-def _as_matrix(features: Any) -> Matrix:
+def as_matrix(features: Any, dtype: Any = None, vector: bool = False) -> Matrix:
+    """A copy, in `dtype` or else the narrowest float that holds it. `vector` takes one dimension for one column."""
     try:
+        if str(getattr(features, "layout", "")).startswith("torch.sparse"):
+            features = _from_sparse_tensor(features)
         if not is_sparse(features):
             features = features.detach().cpu() if hasattr(features, "detach") else features
             features = np.ma.filled(features.astype(float), np.nan) if np.ma.isMA(features) else np.asarray(features)
         if features.dtype.kind not in "biufOU":
             raise TypeError(f"they are {features.dtype}")
         # Float32 halves the memory, where it loses nothing.
-        dtype = np.float32 if np.can_cast(features.dtype, np.float32) else np.float64
+        dtype = dtype or (np.float32 if np.can_cast(features.dtype, np.float32) else np.float64)
         if is_sparse(features):
             from scipy.sparse import csr_array
 
             points = csr_array(features, dtype=dtype, copy=True)
             points.sum_duplicates()
         else:
-            points = np.array(features, dtype, order="C")
+            with np.errstate(over="ignore"):
+                points = np.array(features[:, None] if vector and features.ndim == 1 else features, dtype, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"The features are not a table of real numbers: {error}.") from error
     if points.ndim != 2 or 0 in points.shape:
         raise InputError(f"The features need a row per point and a column per feature, not the shape {points.shape}.")
     return points
+
+
+def _from_sparse_tensor(tensor: Any) -> Matrix:
+    from scipy.sparse import coo_array
+
+    entries = tensor.detach().cpu().to_sparse_coo().coalesce()
+    return coo_array((entries.values().numpy(), tuple(entries.indices().numpy())), tuple(entries.shape))
 
 
 def _reduce_rows(operation: np.ufunc, values: Array, points: Matrix) -> Floats:

@@ -1,67 +1,114 @@
-"""Accept a graph in any form that users hold one."""
+"""Accept a graph and its labels in any form that users hold them."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from nodecast.core.errors import InputError
-from nodecast.graph.graph import Graph
+from nodecast.graph.columns import as_array
+from nodecast.graph.graph import Graph, changed, graph_of_object, noted
+from nodecast.graph.labels import Labels
+from nodecast.graph.objects import GraphObject
 from nodecast.tables.edges import EdgeOptions, NumberedEdges
-from nodecast.tables.table import Table, is_frame
+from nodecast.tables.frames import frame_columns, is_frame
+from nodecast.tables.geometric import from_array, from_data, from_hetero
+from nodecast.tables.label_arrays import array_labels, frame_labels, series_labels
+from nodecast.tables.matrices import matrix_graph
+from nodecast.tables.table import Table
 
 
-def as_graph(graph: Any) -> Graph:
-    """A `Graph`, from itself, a SciPy matrix, a frame of edges, or a graph of NetworkX, igraph or PyTorch Geometric."""
+def as_graph(graph: Any, options: EdgeOptions = EdgeOptions()) -> Graph:  # noqa: B008
+    """A `Graph`, from itself or from another library's object, whose edges are read with `options`."""
     if isinstance(graph, Graph):
         return graph
     if is_frame(graph):
-        return NumberedEdges.of(Table.of(graph), EdgeOptions()).graph()
+        return NumberedEdges.of(Table.of(graph), options).graph()
     if hasattr(graph, "tocsr"):
-        return Graph.from_scipy(graph)
-    if hasattr(graph, "is_multigraph"):
-        return Graph.from_networkx(graph)
-    if hasattr(graph, "get_edgelist"):
-        return _from_igraph(graph)
-    if hasattr(graph, "edge_index"):
-        return _from_edge_index(graph.edge_index, getattr(graph, "edge_weight", None), graph.num_nodes)
-    if len(getattr(graph, "shape", ())) == 2:
-        return _from_edge_index(graph)
+        return matrix_graph("The matrix", graph, None, options, [])
+    if hasattr(graph, "is_multigraph") or hasattr(graph, "get_edgelist"):
+        return _from_object(GraphObject.of(graph), options)
+    if hasattr(graph, "obsp"):
+        return _from_anndata(graph, options)
+    keys = graph if isinstance(graph, Mapping) else ()
+    if "edge_index_dict" in keys or hasattr(graph, "edge_types"):
+        return from_hetero(graph, options)
+    if "edge_index" in keys or hasattr(graph, "edge_index"):
+        return from_data(graph, options)
+    if len(getattr(graph, "shape", ())) == 2 or _lists_pairs(graph):
+        return from_array(graph, options)
     raise InputError(
-        "The graph must be a Graph, a SciPy sparse matrix, a frame of edges, a NetworkX or igraph graph, or an "
-        f"edge_index array, not {type(graph).__name__}. Make one with read_graph, Graph.from_edges, Graph.from_scipy "
-        "or Graph.from_features."
+        "The graph must be a Graph, a SciPy sparse matrix, a frame or an array of edges, or a graph of NetworkX, "
+        f"igraph, PyTorch Geometric, OGB or AnnData, not {type(graph).__name__}. Make one with read_graph, "
+        "Graph.from_edges, Graph.from_scipy or Graph.from_features."
     )
 
 
-def _from_igraph(graph: Any) -> Graph:
-    """Nodes are the vertices' `name`, or else their numbers."""
-    ends = np.array(graph.get_edgelist(), np.int64).reshape(-1, 2)
-    weight = graph.es["weight"] if graph.is_weighted() else None
-    if not graph.is_named():
-        return Graph.from_edges(ends[:, 0], ends[:, 1], weight, range(graph.vcount()))
-    names = np.fromiter(graph.vs["name"], object, graph.vcount())
-    return Graph.from_edges(names[ends[:, 0]], names[ends[:, 1]], weight, names)
+def as_labels(labels: Any, graph: Graph | None = None, numeric: bool = False) -> Labels:
+    """From a mapping, a pandas Series, a frame, or an array whose entry i is for the node of `graph` named i.
+
+    With `numeric` they are measurements, among which -1 is a value like any other.
+    """
+    if isinstance(labels, Labels):
+        return labels
+    if isinstance(labels, Mapping):
+        only = next(iter(labels.values())) if len(labels) == 1 else None  # OGB keys an array by the kind of node
+        return array_labels(only, graph, numeric) if getattr(only, "shape", ()) else Labels.of(labels)
+    if hasattr(labels, "iloc") and labels.ndim == 1:
+        return series_labels(labels.compute() if hasattr(labels, "npartitions") else labels, numeric)
+    if is_frame(labels):
+        return frame_labels(labels, graph, numeric)
+    if isinstance(labels, list | tuple | pa.Array | pa.ChunkedArray) or hasattr(labels, "__array__"):
+        return array_labels(labels, graph, numeric)
+    raise InputError(
+        "Labels must be a mapping, a pandas Series, a frame with a row per node, or an array whose entry i is for the "
+        f"node named i, not {type(labels).__name__}."
+    )
 
 
-def _from_edge_index(edge_index: Any, weight: Any = None, count: int | None = None) -> Graph:
-    """Two rows of node numbers. The nodes are 0 to the highest of them, unless `count` says how many."""
-    ends = _array(edge_index)
-    # A bare 2 x 2 array of zeros and ones could be an adjacency matrix as well.
-    ambiguous = count is None and ends.shape == (2, 2) and np.isin(ends, (0, 1)).all()
-    if len(ends) != 2 or ends.dtype.kind not in "iu" or ends.min(initial=0) < 0 or ambiguous:
+def graph_and_labels(graph: Any, labels: Any, numeric: bool = False) -> tuple[Graph, Labels]:
+    """`as_graph` and `as_labels`. For AnnData, `labels` may name a column of its ``obs``."""
+    if isinstance(labels, str) and hasattr(graph, "obs"):
+        if labels not in graph.obs:
+            raise InputError(f"obs has no column {labels!r}. Its columns are {', '.join(map(repr, graph.obs))}.")
+        labels = graph.obs[labels]
+    graph = as_graph(graph)
+    return graph, as_labels(labels, graph, numeric)
+
+
+def _lists_pairs(rows: Any) -> bool:
+    return isinstance(rows, list) and len(rows) > 2 and all(isinstance(r, tuple) and len(r) == 2 for r in rows)
+
+
+def _from_object(graph: GraphObject, options: EdgeOptions) -> Graph:
+    """Only the attribute `weight` is used without being named."""
+    weight = options.weight or ("weight" if "weight" in graph.attributes else "none")
+    if options == EdgeOptions():
+        return graph_of_object(graph, "weight", None)
+    import pandas as pd
+
+    frame = frame_columns(pd.DataFrame({name: graph.values(name) for name in graph.attributes}))
+    columns = [pa.chunked_array([end]) for end in graph.ends] + frame.columns
+    table = Table("The graph", columns, ["source", "target", *frame.header], directed=graph.directed)
+    options = replace(options, source=1, target=2, weight=weight, type=options.type or "none", bipartite=False)
+    read = NumberedEdges.of(table, options, range(len(graph.nodes))).graph()
+    notes = graph.unused(weight, options.type, *options.edge_features)
+    return changed(read, index=graph.nodes, info=read.info | {"notes": notes})
+
+
+def _from_anndata(data: Any, options: EdgeOptions) -> Graph:
+    """The neighbour graph that scanpy leaves in ``obsp``, with any principal components as features."""
+    if "connectivities" not in data.obsp:
         raise InputError(
-            f"An array is taken for an edge_index, two rows of node numbers; this one is {ends.dtype} with the shape "
-            f"{ends.shape}. Use Graph.from_scipy for an adjacency matrix, Graph.from_edges(*array.T) for a row per "
-            "edge, and Graph.from_features for a row per point."
+            "The AnnData object has no obsp['connectivities']. Run scanpy.pp.neighbors first, or make the graph with "
+            "Graph.from_features(data.obsm['X_pca'], nodes=data.obs_names)."
         )
-    count = count or (int(ends.max()) + 1 if ends.size else 0)
-    if count > 10_000_000 + 100 * ends.size:
-        raise InputError(
-            f"An edge_index numbers nodes from 0, but this one has {ends.shape[1]:,} edges on {count:,} nodes. If "
-            "the numbers are ids, use Graph.from_edges(*array)."
-        )
-    return Graph.from_edges(ends[0], ends[1], None if weight is None else _array(weight), range(count))
+    from scipy.sparse import csr_array
 
-
-def _array(tensor: Any) -> np.ndarray:
-    return np.asarray(tensor.detach().cpu() if hasattr(tensor, "detach") else tensor)
+    matrix, options = csr_array(data.obsp["connectivities"]), replace(options, distances=bool(options.distances))
+    graph = noted(matrix_graph("obsp", matrix, data.obs_names, options, []), ["edges from obsp['connectivities']"])
+    return (
+        graph.with_features(as_array(data.obsm["X_pca"]), np.asarray(data.obs_names)) if "X_pca" in data.obsm else graph
+    )

@@ -11,18 +11,19 @@ import pyarrow.compute as pc
 from nodecast.core.arrays import Array
 from nodecast.core.errors import InputError
 from nodecast.core.threads import threaded
-from nodecast.graph.columns import Column, to_list
+from nodecast.graph.columns import is_text
 from nodecast.graph.graph import Graph
-from nodecast.graph.index import factorize
 from nodecast.neighbors.points import LARGEST
 from nodecast.tables import names
+from nodecast.tables.dates import is_dates
+from nodecast.tables.node_ids import distinct_ids, named_ids
 from nodecast.tables.numbers import numbers, numeric_share
 from nodecast.tables.table import Choice, Table
+from nodecast.tables.values import as_numbers, number_width
 
 _CLASSES = ("label", "class", "target", "category", "cluster", "y")
-_ROW_NAMES = ("unnamed 0", "index", "index level 0")  # as pandas saves them
 _MANY_ROWS = 20
-_TRUTHS = pa.array(["false", "true"])
+_ONE_ROW = "Give each node one row, name the column of ids with --id, or pass --id none to number the rows."
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,8 @@ def table_features(table: Table, columns: FeatureColumns) -> Features:
     # Classes among the features would give the answer away. Beside x, y is a coordinate.
     classes = {at for at in names.named(titles, _CLASSES[: -1 if "x" in titles else None]) if at in offered}
     candidates = [at for at in offered if at not in classes]
-    ids = _named_ids(table, candidates)
+    ids = [at for at in table.index if at in candidates and _names_rows(table, at)] + named_ids(table, candidates)
+    ids += [at for at in table.index if at in candidates]
     if columns.id is None:
         node = ids[0] if ids else _unnamed_ids(table, candidates, numeric)
     else:
@@ -88,7 +90,7 @@ def table_features(table: Table, columns: FeatureColumns) -> Features:
     if not used:
         raise InputError(f"{table.name} has no column of numbers to use as features. {table.listing()}")
 
-    values, nodes = _matrix(table, used), None if node is None else _distinct_ids(table, node)
+    values, nodes = _matrix(table, used), None if node is None else distinct_ids(table, node, _ONE_ROW)
     origin = "are row numbers from 0" if node is None else f"from {table.title(node)}"
     notes = [*table.notes, f"nodes {origin}; features ({values.shape[1]:,}): {_titles(table, used)}"]
     if unused := sorted({*offered} - {node, *used}):
@@ -124,14 +126,9 @@ def _is_header(headed: Table) -> bool:
     return False
 
 
-def _named_ids(table: Table, offered: list[int]) -> list[int]:
-    """The columns that their names show to hold ids, best first. Numbers under `protein` or `key` may be features."""
-    titles = table.names
-    usual = names.named(titles, names.NODE)
-    usual = [at for at in usual if titles[at] in ("node", "id") or not _is_numeric(table.columns[at], 1)]
-    keys = [at for at in offered if titles[at].endswith(" id")]
-    rows = [at for at in offered if titles[at] in _ROW_NAMES or (table.header and at == 0 and not titles[at])]
-    return [at for at in dict.fromkeys([*usual, *keys, *rows]) if at in offered]
+def _names_rows(table: Table, position: int) -> bool:
+    """Whether an index is more than what filtering leaves of row numbers."""
+    return bool(table.names[position]) or is_text(table.columns[position])
 
 
 def _unnamed_ids(table: Table, offered: list[int], numeric: set[int]) -> int | None:
@@ -157,53 +154,9 @@ def _may_be_ids(table: Table, position: int, others: list[int]) -> bool:
     return len(table) >= _MANY_ROWS or np.ptp(values) == len(values) - 1 or bool((_matrix(table, others) % 1).any())
 
 
-def _distinct_ids(table: Table, position: int) -> Column:
-    ids = table.ids(position)
-    index, (codes,) = factorize(ids)
-    if len(index) < len(table):
-        first = np.unique(codes, return_index=True)[1][codes]
-        row = int(np.argmax(first != np.arange(len(codes))))
-        raise table.error(
-            row,
-            f"The id {to_list(ids)[row]!r} in {table.title(position)} is also on {table.place(int(first[row]))}. Give "
-            "each node one row, name the column of ids with --id, or pass --id none to number the rows.",
-        )
-    return ids
-
-
-def _is_numeric(column: pa.ChunkedArray, share: float = 0.5) -> bool:
-    """Of a column of numbers with gaps such as NA, too: it is refused later, not dropped."""
-    if _is_list(column):
-        return bool(numeric_share(pc.list_flatten(column[:1])))
-    if pa.types.is_boolean(column.type) or _spells_truths(column):
-        return True
-    sample = column.drop_null()[:200]
-    if not pa.types.is_string(column.type):
-        return numeric_share(sample) >= share
-    gaps = pc.is_in(pc.utf8_lower(sample), pa.array(["na", "n/a", "#n/a", "null", "none", "?", "-", "."]))
-    return numeric_share(sample.filter(pc.invert(gaps))) >= share
-
-
-def _spells_truths(column: pa.ChunkedArray) -> bool:
-    def spells(cells: pa.ChunkedArray) -> bool:
-        return pc.all(pc.is_in(pc.utf8_lower(cells), _TRUTHS)).as_py()
-
-    return pa.types.is_string(column.type) and spells(column[:1]) and spells(column.drop_null())
-
-
-def _is_list(column: pa.ChunkedArray) -> bool:
-    return any(is_(column.type) for is_ in (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list))
-
-
 def _matrix(table: Table, positions: list[int]) -> Array:
     def read(position: int) -> Array:
-        column = table.columns[position]
-        if _is_list(column):
-            part = _vectors(table, position)
-        elif _spells_truths(column):
-            part = pc.index_in(pc.utf8_lower(column), _TRUTHS).to_numpy()[None]
-        else:
-            part = numbers(table, position, "Fill it in, or name the column with --skip or --id.")[None]
+        part = as_numbers(table, position, "Fill it in, or name the column with --skip or --id.")
         for row in np.flatnonzero(~(abs(part) <= np.float64(LARGEST)).all(axis=0))[:1]:
             raise table.error(
                 row,
@@ -215,15 +168,9 @@ def _matrix(table: Table, positions: list[int]) -> Array:
     return np.concatenate(list(threaded(read, positions))).T
 
 
-def _vectors(table: Table, position: int) -> Array:
-    """A column that holds a whole embedding in each cell, with a row per feature."""
-    column = table.columns[position]
-    lengths = pc.list_value_length(column).fill_null(0).to_numpy()
-    for row in np.flatnonzero(lengths != lengths[0])[:1]:
-        raise table.error(
-            row, f"{table.title(position)} holds {lengths[row]} numbers, but {lengths[0]} in the first row."
-        )
-    return pc.list_flatten(column).to_numpy().reshape(len(column), -1).T
+def _is_numeric(column: pa.ChunkedArray) -> bool:
+    """Dates are no coordinates. A column of numbers with gaps or mistakes is refused later, not dropped."""
+    return not is_dates(column) and (number_width(column) > 0 or numeric_share(column) >= 0.5)
 
 
 def _titles(table: Table, positions: list[int]) -> str:

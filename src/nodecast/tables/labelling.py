@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodecast.core.errors import InputError
-from nodecast.graph.columns import Column, missing, select
+from nodecast.graph.columns import Column, is_text, missing, select
 from nodecast.graph.index import Index, factorize
 from nodecast.graph.labels import ConflictError, Labels
 from nodecast.tables import names
@@ -95,8 +95,9 @@ class Pairs:
 
 
 def node_column(table: Table, known: Container[Any] | None = None, taken: int | None = None) -> int:
-    """The first column with a usual name for ids, or else the first. One that names no known node is passed over."""
-    usual = names.named(table.names, names.NODE)
+    """A frame's index, a column with a usual name for ids, or else the first. One of unknown ids is passed over."""
+    usual = [at for at in table.index if table.names[at] or is_text(table.columns[at])]
+    usual += names.named(table.names, names.NODE)
     usual += [at for at, name in enumerate(table.names) if names.mentions(name, names.NODE)]
     classes = names.named(table.names, names.LABEL[:3])
     positions = [at for at in dict.fromkeys([*usual, *range(table.width)]) if at != taken]

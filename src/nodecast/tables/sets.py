@@ -21,8 +21,9 @@ from nodecast.graph.labels import Labels, class_order
 from nodecast.graph.matching import match, near_misses
 from nodecast.graph.spelling import Spelling
 from nodecast.tables.classes import split_label
+from nodecast.tables.frames import is_frame
 from nodecast.tables.labelling import Pairs
-from nodecast.tables.table import Table, is_frame
+from nodecast.tables.table import Table
 
 _FLAGS = (("1", "0"), ("1", "-1"), ("+1", "-1"), ("true", "false"), ("yes", "no"), ("y", "n"))  # member, non-member
 

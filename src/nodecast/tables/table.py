@@ -14,7 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodecast.core.errors import InputError
-from nodecast.graph.columns import Column, as_column, decoded, missing, to_numpy
+from nodecast.graph.columns import Column, as_column, missing, to_numpy
+from nodecast.tables.frames import frame_columns
 from nodecast.tables.names import plain_name
 
 Choice = str | int | None  # a column's name, its number from 1 or from -1 at the end, or None to have it found
@@ -40,15 +41,14 @@ class Table:
     decimal_comma: bool = False  # whether 1,234 is known to be a fraction
     directed: bool | None = None  # of edges, where the format declares it
     bipartite: bool | None = None  # likewise
+    index: tuple[int, ...] = ()  # the positions of a frame's index, after its columns
+    categorical: tuple[int, ...] = ()  # the columns that a frame declares to be categories
 
     @classmethod
     def of(cls, frame: Any, name: str = "The table") -> Table:
-        """From an Arrow table, or a pandas or Polars frame."""
-        if isinstance(frame, pa.Table):
-            return cls(name, list(map(decoded, frame.columns)), frame.column_names)
-        if hasattr(frame, "iloc"):
-            return cls(name, [_from_pandas(column) for _, column in frame.items()], list(map(str, frame.columns)))
-        return cls.of(pa.table(frame), name)
+        """From an Arrow table, or a pandas, Polars or Dask frame."""
+        columns, header, index, categorical = frame_columns(frame)
+        return cls(name, columns, header, index=index, categorical=categorical)
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -117,9 +117,10 @@ class Table:
         return any(pc.any(pc.equal(self.columns[position], cell)).as_py() for cell in cells)
 
     def filled(self) -> list[int]:
-        """The positions of the columns that hold data: not empty ones, nor row numbers saved without a name."""
-        numbered = self.header is not None and self.width > 2 and self.names[0] in ("", "unnamed 0", "index")
-        used = [at for at, column in enumerate(self.columns) if column.null_count < len(self) or self.names[at]]
+        """The positions of the columns that hold data: not empty ones, an index, or row numbers without a name."""
+        width = self.width - len(self.index)
+        numbered = self.header is not None and width > 2 and self.names[0] in ("", "unnamed 0", "index")
+        used = [at for at, column in enumerate(self.columns[:width]) if column.null_count < len(self) or self.names[at]]
         return used[numbered:]
 
     def where(self, keep: Any) -> Table:
@@ -165,14 +166,3 @@ class Table:
         if not all(np.isclose(np.nansum(column[:-1]), column[-1], rtol=1e-3) for column in values):
             return self
         return self.where(np.arange(len(self)) < len(self) - 1).noting("the last row has the totals, and is skipped")
-
-
-def is_frame(value: Any) -> bool:
-    return hasattr(value, "columns") and (hasattr(value, "iloc") or hasattr(value, "__arrow_c_stream__"))
-
-
-def _from_pandas(column: Any) -> pa.ChunkedArray:
-    try:
-        return decoded(pa.array(column))
-    except (pa.ArrowException, OverflowError):  # numbers and text in one column
-        return decoded(pa.array(column.astype("string")))

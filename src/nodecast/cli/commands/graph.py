@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from nodecast.cli.inputs import GraphOptions
+from nodecast.cli.graph_options import GraphOptions
 from nodecast.cli.options import given
 from nodecast.cli.output import Output
 
@@ -23,9 +23,10 @@ class InputOptions(GraphOptions):
 
     def settled(self, path: str, saving: bool) -> GraphOptions:
         suffixes = set(Path(path.lower()).suffixes[-2:])
-        usually_points = ".npy" in suffixes or not (saving or suffixes & _GRAPH_FILES or given(self.for_edges))
-        features = self.features or bool(given(self.for_points)) or usually_points
-        return GraphOptions(**vars(replace(self, features=features)))
+        usually_points = ".npy" in suffixes or not (saving or suffixes & _GRAPH_FILES)
+        features = self.features or bool(given(self.for_points)) or (usually_points and not given(self.for_edges))
+        features |= bool(self.points.skip) and not (given(self.for_edges) or suffixes & _GRAPH_FILES)
+        return GraphOptions(**vars(replace(self, points=replace(self.points, features=features))))
 
 
 def command(path: InputPath, output: Output, options: InputOptions) -> None:
@@ -38,6 +39,6 @@ def command(path: InputPath, output: Output, options: InputOptions) -> None:
     """
     from nodecast.io.graphs import GRAPH_FORMATS, write_graph
 
-    output = output.check(path, formats=GRAPH_FORMATS)
+    output = output.check(formats=GRAPH_FORMATS)
     graph = options.settled(path, output.format == "ncg").read(path)
     output.describe(write_graph(graph, output.output, output.format, output.verbatim))

@@ -5,7 +5,7 @@ import nodecast as nc
 from nodecast.cli import summary
 from nodecast.cli.console import say
 from nodecast.cli.inputs import Inputs
-from nodecast.cli.options import MethodChoice, refuse_given, switch, text
+from nodecast.cli.options import AllNodes, MethodChoice, refuse_given, switch, text
 from nodecast.cli.output import Output, check_side_file
 from nodecast.cli.scheduler import predict_on_cluster
 from nodecast.core.errors import InputError, whole_number
@@ -17,6 +17,7 @@ def command(
     output: Output,
     inputs: Inputs,
     scores: Annotated[bool, switch("--scores", "Add a column with each class's probability.")] = False,
+    all_nodes: AllNodes = False,
     explain: Annotated[str | None, text("NODE", "Print the labels that weighed most for it.", "--explain")] = None,
     suspects: Annotated[int | None, text("N", "Print the given labels that fit worst.", "--suspects")] = None,
     plot: Annotated[str | None, text("FILE", "Also draw the graph, as .png, .svg or .pdf.", "--plot")] = None,
@@ -38,11 +39,11 @@ def command(
     on_edges = {"--explain": explain, "--suspects": suspects, "--plot": plot}
     for_classes = {"--scores": scores, "--method": choice.method != DEFAULT, "--scheduler": scheduler, **on_edges}
     refuse_given(for_classes if numeric else {"--p": p, "--lengths": lengths}, "--numeric", numeric)
-    method, output = choice.resolve(), output.check(*inputs.paths)
+    method, output = choice.resolve(), output.check()
     if scheduler is not None:
         refuse_given(on_edges | {"GraphML output": output.format == "graphml"}, "--scheduler", True)
     if numeric:
-        return _interpolate(inputs, output, 2 if p is None else p, lengths)
+        return _interpolate(inputs, output, 2 if p is None else p, lengths, all_nodes)
     if suspects is not None:
         whole_number("--suspects", suspects, 1)
         if explain is not None:
@@ -50,7 +51,7 @@ def command(
     if plot is not None:
         from nodecast.plot.canvas import check_picture
 
-        check_side_file("--plot", plot, *inputs.paths, output.output)
+        check_side_file("--plot", plot)
         check_picture(plot)
     if scheduler is not None:
         result = predict_on_cluster(scheduler, inputs, method, choice.seed)
@@ -63,7 +64,7 @@ def command(
     report = _reasons(result, explain) if explain is not None else result.suspects(suspects) if suspects else None
     to_file = output.output not in (None, "-")
     if report is None or to_file:
-        output.write(result_table(result, scores), result.graph)
+        output.write_nodes(result_table(result, scores), result.graph, all_nodes)
     if report is not None:
         replace(output, output=None, format="csv" if to_file else output.format).write(report)
     if plot is not None:
@@ -78,12 +79,13 @@ def _reasons(result: "nc.Result", node: str) -> Any:
     return reasons
 
 
-def _interpolate(inputs: Inputs, output: Output, p: float, lengths: bool) -> None:
+def _interpolate(inputs: Inputs, output: Output, p: float, lengths: bool, all_nodes: bool) -> None:
     from nodecast.api.export import values_table
     from nodecast.api.interpolation import interpolate
+    from nodecast.graph.graph import left_out
 
     graph, values = inputs.read(numeric=True)
     table, status_codes = values_table(graph, values, interpolate(graph, values, p, lengths))
-    say(f"Method interpolation, p = {p:g}")
+    say(f"Method interpolation, p = {p:g}", left_out(graph, "interpolation"))
     summary.describe_statuses(status_codes)
-    output.write(table, graph)
+    output.write_nodes(table, graph, all_nodes)

@@ -23,6 +23,7 @@ class Auto(Method):
     """Gather several kinds of evidence, and learn from the given labels how far to trust each."""
 
     name = "auto"
+    uses_attributes = True
     footprint = Footprint(node=60, cell=42, edge=8)
     online_is_batch = False
 

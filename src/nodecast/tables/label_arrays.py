@@ -1,0 +1,80 @@
+"""Labels from Python's containers: arrays, pandas Series and frames."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from nodecast.core.errors import InputError
+from nodecast.graph.columns import Column, as_array, as_column, key, to_list
+from nodecast.graph.graph import Graph
+from nodecast.graph.index import Index
+from nodecast.graph.labels import Labels
+from nodecast.tables import names
+from nodecast.tables.labelling import Pairs
+from nodecast.tables.node_ids import check_numbered, id_column, row_numbers, unnumbered
+from nodecast.tables.table import Table
+
+_BY_ID = "Pass a mapping from id to label, or pandas.Series(labels, index=ids) with the id of each entry."
+
+
+def array_labels(array: Any, graph: Graph | None, numeric: bool) -> Labels:
+    """Entry i is for the node named i. None, NaN and masked entries are unlabelled."""
+    column = _as_cells(array)
+    if graph is not None:
+        check_numbered(graph.index, len(column), "Labels in an array", _BY_ID, graph.first_kind)
+    labels = Labels.from_columns(row_numbers(len(column)), column)
+    return labels if numeric else without_minus_one(labels)
+
+
+def series_labels(series: Any, numeric: bool) -> Labels:
+    labels = Labels.of(series)
+    return labels if numeric else without_minus_one(labels)
+
+
+def frame_labels(frame: Any, graph: Graph | None, numeric: bool) -> Labels:
+    """The ids are the frame's index or its id column; or, if the graph's nodes are numbered, the rows' numbers."""
+    table, node = Table.of(frame), None
+    offered = [at for at in range(table.width) if at not in names.label_names(table.names)[:1]]
+    if graph is not None and not unnumbered(graph.index, len(table), graph.first_kind):
+        node = None if table.width == 1 else id_column(table, offered, graph.index, graph.first_kind)
+        if node is None and not names.named(table.names, ("node", "id")):
+            columns, header = [*table.columns, row_numbers(len(table))], [*(table.header or ()), "node"]
+            node, table = table.width, replace(table, columns=columns, header=header, index=(table.width,))
+    return Pairs.of(table, None if node is None else node + 1, known=graph, numeric=numeric).labels()
+
+
+def is_unlabelled_mark(classes: list[Any]) -> bool:
+    """Whether -1 among these classes means unlabelled. Beside only 1, or other negative numbers, it is a class."""
+    others = [key(name) for name in classes if key(name) != -1]
+    numbers = [name for name in others if isinstance(name, int | float)]
+    signed = others == [1] or any(number < 0 or number % 1 for number in numbers)
+    return len(others) < len(classes) and not signed
+
+
+def without_minus_one(labels: Labels) -> Labels:
+    classes = to_list(labels.classes.column)
+    if not is_unlabelled_mark(classes):
+        return labels
+    mark = list(map(key, classes)).index(-1)
+    rows, kept = np.flatnonzero(labels.codes != mark), np.delete(np.arange(len(classes)), mark)
+    codes = labels.codes[rows] - (labels.codes[rows] > mark)
+    info = labels.info | {"notes": [f"unlabelled, being -1: {len(labels) - len(rows):,}"]}
+    return Labels(Index(labels.nodes.take(rows)), Index(labels.classes.take(kept)), codes, info)
+
+
+def _as_cells(array: Any) -> Column:
+    if isinstance(array, list | tuple | pa.Array | pa.ChunkedArray) or not hasattr(array, "shape"):
+        return as_column(array, "The labels")
+    values = array if np.ma.isMA(array) or hasattr(array, "to_arrow") or hasattr(array, "isna") else as_array(array)
+    if len(values.shape) == 2 and values.shape[1] == 1:
+        values = values[:, 0]
+    elif len(values.shape) == 2:
+        if not np.isin(values, (0, 1)).all() or values.sum(axis=1).max() > 1:
+            raise InputError(
+                f"Labels in an array have one class for each node, or a one-hot row; these have the shape "
+                f"{values.shape}. For several labels a node, use rank."
+            )
+        values = np.ma.array(values.argmax(axis=1), mask=~values.any(axis=1))
+    return as_column(values, "The labels")

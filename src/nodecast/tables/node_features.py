@@ -1,0 +1,230 @@
+"""Node features as users have them, turned into numbers on the nodes of a graph."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from nodecast.core.arrays import Array, Bools, Ints
+from nodecast.core.errors import InputError
+from nodecast.core.memory import check_memory
+from nodecast.core.threads import threaded
+from nodecast.graph.attributes import FeatureMatrix
+from nodecast.graph.columns import Column, as_column, select, to_list
+from nodecast.graph.index import Index
+from nodecast.graph.node_features import has_any, of_numbers, take_rows
+from nodecast.neighbors.points import as_matrix, is_sparse, stored
+from nodecast.tables import names
+from nodecast.tables.frames import is_frame
+from nodecast.tables.node_ids import check_numbered, distinct_ids, id_column, matches, named_ids, row_numbers
+from nodecast.tables.numbers import numeric_share
+from nodecast.tables.table import Choice, Table
+from nodecast.tables.values import as_categories, as_numbers, number_width
+
+_NEARLY_ALL = 0.9  # a column with this many distinct cells is ids or free text, and no category
+_WORDS = 100  # columns, from which an array that is nearly all zeros is taken for counts
+_FIX_CELL = "Mend the cell, leave it empty, or leave the column out with --skip."
+_NAME_IDS = "Give them a column of ids, and name it with --node-features-id; in Python, pass the ids as nodes=."
+
+
+class Placed(NamedTuple):
+    """Features on a graph's nodes, which are followed by the nodes that only the features name."""
+
+    nodes: Index
+    features: FeatureMatrix
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Placement:
+    """The nodes that features are for, and what the user said about the features: see `Graph.with_features`."""
+
+    index: Index
+    among: Bools | None = None  # in a bipartite graph, the nodes that rows without ids are for
+    skip: Sequence[str | int] = ()
+    id: Choice = None
+    header: bool | None = None
+    like: FeatureMatrix | None = None  # earlier features, whose columns these must repeat
+
+    def place(self, features: Any, nodes: Any = None) -> Placed:
+        """`nodes` has the id of each row, or names the column of a table that does."""
+        if hasattr(features, "to_frame") and getattr(features, "ndim", 1) == 1:
+            features = features.to_frame()
+        elif isinstance(features, dict):
+            features = _frame_of(features)
+        if isinstance(nodes, str):
+            return replace(self, id=nodes).place(features)
+        if isinstance(features, Table) or is_frame(features):
+            return self._from_table(features if isinstance(features, Table) else Table.of(features), nodes)
+        if isinstance(features, str) or hasattr(features, "__fspath__"):
+            raise InputError(f"To read features from the file {features}, use read_graph(..., node_features=).")
+        if self.skip or self.id is not None:
+            raise InputError("The features are a matrix, and have no columns for --skip or an id to name.")
+        return self._from_matrix(features, nodes)
+
+    def _from_matrix(self, values: Any, nodes: Any) -> Placed:
+        features = of_numbers(_sparse_if_counts(_finite(as_matrix(values, np.float32, vector=True))))
+        features = replace(features, present=has_any(features))
+        index, positions, notes = self._positions(nodes, features.shape[0], "The features")
+        rows = np.full(len(index), -1)
+        rows[positions] = np.arange(len(positions))
+        kind = "a sparse matrix" if features.sparse is not None else "an array"
+        return Placed(index, take_rows(features, rows), [f"node features: {kind} of {features.shape[1]:,}", *notes])
+
+    def _from_table(self, table: Table, nodes: Any) -> Placed:
+        table = table.with_header(self.header, self._is_header, "node-features-header")
+        if not len(table):
+            raise InputError(f"{table.name} has no rows of features.")
+        skipped = {table.find(choice, "skip") for choice in self.skip}
+        offered = [at for at in range(table.width) if table.columns[at].null_count < len(table)]
+        node = None if self.id in (None, "none") else table.find(self.id or "", "node-features-id")
+        if self.id is None and nodes is None:
+            node = id_column(table, offered, self.index, self.among)
+        if node is not None:
+            nodes = distinct_ids(table, node, "Give each node one row, or name the ids with --node-features-id.")
+        index, positions, notes = self._positions(nodes, len(table), f"The features of {table.name}")
+        offered = [at for at in offered if at != node and at not in skipped and at not in table.index]
+        features, unused = _Columns(table, self.like).read(offered, positions, len(index), node)
+        origin = "" if node is None else f" for the nodes in {table.title(node)}"
+        notes.insert(0, f"node features{origin}: {names_in_brief(features.columns)}")
+        if unused:
+            notes.append(f"not features, being ids or free text: {names_in_brief([_name(table, at) for at in unused])}")
+        return Placed(index, features, notes)
+
+    def _is_header(self, headed: Table) -> bool:
+        cells = list(headed.header or [])
+        if self.index.position(cells[0]) >= 0 and cells[:3] != ["0", "1", "2"]:
+            return False
+        return numeric_share(pa.chunked_array([cells], pa.string())) < 1 or cells[:3] == ["0", "1", "2"]
+
+    def _positions(self, nodes: Any, count: int, what: str) -> tuple[Index, Ints, list[str]]:
+        """The graph's nodes and then the new ones; where each of `count` rows belongs; and notes."""
+        if nodes is None and self.like is None:
+            check_numbered(self.index, count, what, _NAME_IDS, self.among)
+        elif nodes is None:
+            raise InputError(f"{what} have no ids. {_NAME_IDS}")
+        ids: Column = row_numbers(count) if nodes is None else Index.of(nodes).column
+        if len(ids) != count:
+            raise InputError(f"nodes names {len(ids):,} nodes, but the features have {count:,} rows.")
+        positions = self.index.find(ids)
+        if self.like is None and not matches(positions, self.index):
+            theirs, own = (", ".join(repr(name) for name in to_list(c[:3])) for c in (ids, self.index.column))
+            raise InputError(
+                f"{what} are for nodes such as {theirs}, but the graph names {own}. Name the nodes alike in both, or "
+                "name the column of ids with --node-features-id; in Python, with nodes=."
+            )
+        new = positions < 0
+        positions[new] = np.arange(len(self.index), len(self.index) + new.sum())
+        index = self.index.extended(as_column(select(ids, new), "nodes"))
+        counts = {"with features but no edges": int(new.sum()), "without features": len(index) - count}
+        return index, positions, [f"nodes {kind}: {number:,}" for kind, number in counts.items() if number]
+
+
+class _Columns(NamedTuple):
+    """Sorts a table's columns into numbers, categories and the rest."""
+
+    table: Table
+    like: FeatureMatrix | None
+
+    def read(self, offered: list[int], positions: Ints, n: int, node: int | None) -> tuple[FeatureMatrix, list[int]]:
+        """The features of `n` nodes, of which the rows are at `positions`; and the columns that are not used."""
+        table = self.table
+        widths, categories = self._as_before() if self.like else self._by_content(offered, node)
+        if not widths and not categories:
+            raise InputError(f"{table.name} has no column of features, but only ids or free text. {table.listing()}")
+        width = sum(widths.values())
+        check_memory(4 * n * (width + len(categories)), f"Reading {table.name}", "Leave out columns with --skip.")
+        numbers, starts = np.empty((n, width), np.float32, "F"), np.cumsum([0, *widths.values()])
+        rows = np.full(n, -1)
+        rows[positions] = np.arange(len(positions))
+        lacking = np.flatnonzero(rows < 0)
+
+        def fill(part: tuple[int, int]) -> None:
+            at, start = part
+            values = as_numbers(table, at, _FIX_CELL)
+            if len(values) not in (widths[at], 1):
+                raise InputError(f"{table.name}: {table.title(at)} holds {len(values)} numbers, not {widths[at]}.")
+            block = numbers[:, start : start + widths[at]]
+            with np.errstate(over="ignore"):
+                for component, column in zip(np.broadcast_to(values, (widths[at], len(table))), block.T, strict=True):
+                    column[:] = component[rows]
+            _finite(block)[lacking] = np.nan
+
+        list(threaded(fill, list(zip(widths, starts.tolist(), strict=False))))
+        codes = np.full((n, len(categories)), -1, np.int32)
+        for column, (_, own) in zip(codes.T, categories.values(), strict=True):
+            column[positions] = own
+        number_names = tuple(_name(table, at) for at, count in widths.items() for _ in range(count))
+        category_names, levels = tuple(_name(table, at) for at in categories), tuple(c[0] for c in categories.values())
+        features = FeatureMatrix(numbers, codes, None, rows >= 0, number_names, category_names, levels)
+        if self.like:
+            features = replace(features, number_names=self.like.number_names, category_names=self.like.category_names)
+        unused = [at for at in offered if at not in widths and at not in categories]
+        return replace(features, present=has_any(features)), [] if self.like else unused
+
+    def _by_content(self, offered: list[int], node: int | None) -> tuple[dict[int, int], dict[int, Any]]:
+        table, widths, categories = self.table, {}, {}
+        ids = named_ids(table, offered)
+        for at in offered:
+            column = table.columns[at]
+            if node is not None and names.mentions(table.names[at], names.NODE) and column.equals(table.columns[node]):
+                continue
+            if at not in ids and at not in table.categorical and (width := number_width(column)):
+                widths[at] = width
+            elif not pa.types.is_nested(column.type) and not pa.types.is_binary(column.type):
+                levels, codes = as_categories(column)
+                if 0 < len(levels) <= max(_NEARLY_ALL * (codes >= 0).sum(), 1 if at not in ids else 0):
+                    categories[at] = levels, codes
+        return widths, categories
+
+    def _as_before(self) -> tuple[dict[int, int], dict[int, Any]]:
+        assert self.like is not None
+        table, before = self.table, self.like
+        own = {names.plain_name(_name(table, at)): at for at in range(table.width)}
+        own |= {_name(table, at): at for at in range(table.width)}
+        found = {name: own.get(name, own.get(names.plain_name(name), -1)) for name in before.columns}
+        if lacking := [name for name, at in found.items() if at < 0]:
+            raise InputError(f"{table.name} lacks the features {names_in_brief(lacking)}. {table.listing()}")
+        widths = {found[name]: before.number_names.count(name) for name in dict.fromkeys(before.number_names)}
+        return widths, {found[name]: as_categories(table.columns[found[name]]) for name in before.category_names}
+
+
+def names_in_brief(columns: Sequence[str]) -> str:
+    if len(columns) > 8:
+        return f"{names_in_brief(columns[:3])}, ..., {names_in_brief(columns[-3:])} ({len(columns):,} in all)"
+    return ", ".join(map(repr, columns))
+
+
+def _name(table: Table, position: int) -> str:
+    """A column's name, with its number if it has none or shares it."""
+    name = table.header[position] if table.header else ""
+    return name if name and list(table.header or ()).index(name) == position else f"column {position + 1}"
+
+
+def _finite(values: Any) -> Array:
+    """In place: an infinite value becomes a gap, or in a sparse matrix a zero."""
+    if is_sparse(values):
+        stored(values)[~np.isfinite(stored(values))] = 0
+        values.eliminate_zeros()
+    else:
+        values[np.isinf(values)] = np.nan
+    return values
+
+
+def _sparse_if_counts(values: Any) -> Any:
+    """PyTorch Geometric holds bags of words as dense arrays."""
+    if is_sparse(values) or values.shape[1] < _WORDS or np.count_nonzero(values[:1000]) > values[:1000].size / 10:
+        return values
+    from scipy.sparse import csr_array
+
+    return csr_array(values) if values.min() >= 0 else values
+
+
+def _frame_of(mapping: dict[Any, Any]) -> Any:
+    """From a mapping of each node to its number, its vector, or a mapping of its features."""
+    import pandas as pd
+
+    rows = [row if isinstance(row, dict) else {"features": row} for row in mapping.values()]
+    return pd.DataFrame(rows, pd.Index(list(mapping), name="node", tupleize_cols=False))

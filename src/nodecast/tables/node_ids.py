@@ -1,0 +1,103 @@
+"""Which node each row of a table or an array is about."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodecast.core.arrays import Bools, Ints
+from nodecast.core.errors import InputError
+from nodecast.graph.columns import Column, as_column, is_text, missing, select, to_list
+from nodecast.graph.index import Index, factorize
+from nodecast.tables import names
+from nodecast.tables.numbers import numeric_share
+from nodecast.tables.table import Table
+
+ROW_NAMES = ("unnamed 0", "index", "index level 0")  # as pandas saves them
+_LEAST_MATCH = 0.1
+
+
+def row_numbers(count: int) -> Column:
+    return as_column(range(count), "rows")
+
+
+def unnumbered(nodes: Index, count: int, among: Bools | None = None) -> list[int]:
+    """The position of a node, if there is one `among` the nodes, that is not named by a number below `count`."""
+    lacking = np.ones(len(nodes), bool) if among is None else among.copy()
+    found = nodes.find(row_numbers(count))
+    lacking[found[found >= 0]] = False
+    return np.flatnonzero(lacking)[:1].tolist()
+
+
+def check_numbered(nodes: Index, count: int, what: str, advice: str, among: Bools | None = None) -> None:
+    """Row i is for the node named i, so every node must have a row. `what` names the rows."""
+    for position in unnumbered(nodes, count, among):
+        raise InputError(
+            f"{what} have no ids, so row i is for the node named i, from 0 to {count - 1:,}. But the graph has the "
+            f"node {nodes[position]!r}. {advice}"
+        )
+
+
+def matches(positions: Ints, nodes: Index) -> bool:
+    """Whether enough of some ids, which are at these positions or at -1, are among `nodes` to be named alike."""
+    return bool((positions >= 0).sum() >= _LEAST_MATCH * min(len(positions), len(nodes)))
+
+
+def named_ids(table: Table, offered: list[int]) -> list[int]:
+    """The columns that their names show to hold ids, best first. Numbers under `protein` or `key` may be features."""
+    titles = table.names
+    usual = names.named(titles, names.NODE)
+    usual = [at for at in usual if titles[at] in ("node", "id") or numeric_share(table.columns[at]) < 1]
+    keys = [at for at in offered if titles[at].endswith(" id") or titles[at] in ("nodeid", "nid", "uid")]
+    rows = [at for at in offered if titles[at] in ROW_NAMES or (table.header and at == 0 and not titles[at])]
+    return [at for at in dict.fromkeys([*usual, *keys, *rows]) if at in offered]
+
+
+def id_column(table: Table, offered: list[int], nodes: Index, among: Bools | None = None) -> int | None:
+    """The column among `offered` that names `nodes`, or None if the rows go by their numbers.
+
+    A frame's index comes first, unless it is what filtering leaves of row numbers. A column that neither an index nor
+    its name marks as ids must be distinct, and name the nodes at least as well as the rows' numbers do.
+    """
+    counters = [at for at in table.index if not table.names[at] and not is_text(table.columns[at])]
+    marked = [at for at in (*table.index, *named_ids(table, offered)) if at not in counters]
+    plain = [at for at in offered if at not in table.index and _may_be_ids(table.columns[at])]
+    unmarked = [at for at in plain[:20] if at == offered[0] or names.mentions(table.names[at], names.NODE)]
+    unmarked += [at for at in plain[:20] if numeric_share(table.columns[at]) < 1]
+    numbered, repeating = not unnumbered(nodes, len(table), among), None
+    for at in dict.fromkeys([*marked, *unmarked, *counters]):
+        if pa.types.is_nested(table.columns[at].type):
+            continue
+        ids = select(cells := table.cells(at), ~missing(cells))
+        if not len(ids) or not matches(found := nodes.find(ids), nodes):
+            continue
+        distinct = np.bincount(found[found >= 0]).max(initial=0) <= 1
+        rivalled = at in unmarked and at not in marked and (numbered or bool(counters))
+        if distinct and not (rivalled and (found >= 0).sum() < min(len(table), len(nodes)) and _is_integer(table, at)):
+            return at
+        if repeating is None and (at in marked[:1] or not (numbered or counters)):
+            repeating = at
+    return repeating if repeating is not None or numbered else next(iter(marked), None)
+
+
+def distinct_ids(table: Table, position: int, advice: str) -> Column:
+    ids = table.ids(position)
+    index, (codes,) = factorize(ids)
+    if len(index) < len(table):
+        first = np.unique(codes, return_index=True)[1][codes]
+        row = int(np.argmax(first != np.arange(len(codes))))
+        raise table.error(
+            row,
+            f"The id {to_list(ids)[row]!r} in {table.title(position)} is also on {table.place(int(first[row]))}. "
+            f"{advice}",
+        )
+    return ids
+
+
+def _may_be_ids(column: pa.ChunkedArray) -> bool:
+    if not is_text(column):
+        return pa.types.is_integer(column.type)
+    return not pc.any(pc.match_substring_regex(column[:100], r"^-?\d*[.,]\d+$")).as_py()
+
+
+def _is_integer(table: Table, position: int) -> bool:
+    return numeric_share(table.columns[position]) == 1
