@@ -20,4 +20,4 @@ def test_text_is_numbered_as_a_dictionary_does(chunks, large):
 
 
 def test_a_table_that_has_to_grow():
-    check([np.random.default_rng(0).integers(-150_000, 150_000, 400_000)], pa.int64())
+    check([np.random.default_rng(0).integers(-150_000, 150_000, 400_000).astype(str).tolist()], pa.string())

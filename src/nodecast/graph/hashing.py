@@ -1,7 +1,8 @@
-"""Number millions of ids by first appearance.
+"""Dictionary-encode millions of text ids, in an open-addressing hash table.
 
 Arrow's dictionary encoding misses the cache several times for each id. Here a slot holds the whole id, padded to whole
-words, so that one prefetched line settles a look-up exactly.
+words, so that one prefetched line settles a look-up exactly. The gain is measured in docs/benchmarks.md; for integer
+ids it is too small to keep.
 """
 
 import numpy as np
@@ -16,13 +17,13 @@ from nodecast.core.threads import threaded
 LONGEST = 120  # bytes; longer ids would waste too much padding
 
 _BATCH = 1 << 16
-_AHEAD = 32
+_AHEAD = 32  # the prefetch distance, in ids
 _PADDING = 0xFF  # no UTF-8 text holds this byte
 
 
 def number(names: pa.ChunkedArray) -> tuple[pa.ChunkedArray, Ints] | None:
-    """The distinct names of a column of int64 or text, and each entry's position among them. None if one is long."""
-    longest = 8 if pa.types.is_integer(names.type) else pc.max(pc.binary_length(names)).as_py()
+    """The distinct names of a column of text, and each entry's position among them. None if one is long."""
+    longest = pc.max(pc.binary_length(names)).as_py()
     if longest > LONGEST:
         return None
     words = max(-(-longest // 8), 1)
@@ -38,8 +39,6 @@ def number(names: pa.ChunkedArray) -> tuple[pa.ChunkedArray, Ints] | None:
 
 
 def _keys(names: pa.Array, words: int) -> Offsets:
-    if pa.types.is_integer(names.type):
-        return names.to_numpy().reshape(-1, 1).copy()
     _, offsets, text = names.buffers()
     width = np.int64 if pa.types.is_large_string(names.type) else np.int32
     bounds = np.frombuffer(offsets, width, len(names) + 1, names.offset * np.dtype(width).itemsize).astype(np.int64)

@@ -16,7 +16,7 @@ from nodecast.graph import hashing
 from nodecast.graph.columns import Column, as_column, comparable, key, missing, to_list, to_numpy
 
 MOST_NAMES = 2**31 - 1
-_MANY = 1_000_000  # entries from which our own hashing repays compiling it
+_MANY = 1_000_000  # text ids from which our own hash table is worth compiling
 
 
 class Index:
@@ -125,7 +125,7 @@ def in_order_of_rows(index: Index, source: Ints, target: Ints, fixed: int) -> In
 def _encode(names: pa.ChunkedArray) -> tuple[pa.ChunkedArray, Ints]:
     if not len(names) or (_is_integer(names) and _rises(to_numpy(names))):
         return names, np.arange(len(names), dtype=np.int32)
-    if len(names) >= _MANY and (numbered := hashing.number(names)):
+    if len(names) >= _MANY and not _is_integer(names) and (numbered := hashing.number(names)):
         return numbered
     chunks = _without_size_limit(names).dictionary_encode().chunks  # they share the last one's dictionary
     return pa.chunked_array([chunks[-1].dictionary]), np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
