@@ -10,7 +10,8 @@ import pandas as pd
 import nodecast as nc
 from benchmarks import graphs
 from benchmarks.timing import best_time, print_table
-from nodecast.evaluation.ranking import measure, pagerank
+from nodecast.base.metrics import average_precision
+from nodecast.evaluation.ranking_trials import pagerank
 from nodecast.methods.auto.ranking.scoring import GIVEN, Query, scores
 
 OVERLAPPING = ("krogan", "yeast_string_physical")
@@ -42,7 +43,7 @@ def mean_average_precisions(name: str) -> np.ndarray:
         count, tested = matrix @ np.isin(everyone, query.members), ours != GIVEN
         is_member = np.isin(everyone, nodes)[tested]
         found.append(
-            [measure(score[tested], is_member)[0] for score in (ours, visits, visits / adjacency.degree, count)]
+            [average_precision(score[tested], is_member) for score in (ours, visits, visits / adjacency.degree, count)]
         )
     return np.mean(found, axis=0)
 
@@ -66,7 +67,7 @@ def million() -> None:
         theirs, visits = best_time(lambda: PageRank().fit_predict(adjacency, weights), 2)
         ours, ranked = best_time(lambda: nc.rank(adjacency, members), 2)
         precisions = (
-            measure(score, truth[ranked.index] == 0)[0] for score in (ranked.to_numpy(), visits[ranked.index])
+            average_precision(score, truth[ranked.index] == 0) for score in (ranked.to_numpy(), visits[ranked.index])
         )
         return name, given, ours, theirs, theirs / ours, *precisions
 

@@ -79,3 +79,13 @@ def test_replay_refuses_what_does_not_match(truth, order, cause):
 def test_the_mistake_curve_counts_mistakes_so_far():
     played = nc.replay(nc.learner(path(5), "nearest"), dict(enumerate("aabbb")), order=range(5))
     assert played.curve.tolist() == [1, 1, 2, 2, 2]
+
+
+@pytest.mark.parametrize("play", [nc.replay, nc.adversaries.greedy])
+@pytest.mark.parametrize("seen", [2, "elsewhere"])
+def test_a_learner_that_has_seen_a_label_is_not_replayed_on_it(play, seen):
+    model, others = nc.learner(nc.generators.path(4), "nearest"), {0: "a", 1: "a", 3: "b"}
+    model.learn(seen, "b")
+    with pytest.raises(nc.InputError, match=f"already has the label of {seen!r}"):
+        play(model, others | {seen: "b"})
+    assert (model.n_labels, play(model, others).trials) == (1, 3)

@@ -32,6 +32,6 @@ def test_undefined_measures_are_nan():
     assert np.isnan([*undefined, metrics.rmse(ones[:0], ones[:0])]).all()
 
 
-@pytest.mark.parametrize(("sizes", "rare"), [([90, 10], 1), ([60, 40], None), ([0, 5, 50, 45], 1), ([10] * 10, None)])
+@pytest.mark.parametrize(("sizes", "rare"), [([90, 10], 1), ([60, 40], None), ([0, 10, 50, 45, 1, 99], 1), ([7], None)])
 def test_a_class_is_rare_beside_an_equal_share(sizes, rare):
     assert metrics.rare_class(np.repeat(np.arange(len(sizes)), sizes)) == rare

@@ -86,3 +86,42 @@ def test_replay_skips_a_slow_bound_unless_asked():
     save(generators.path(600), {node: node // 300 for node in range(600)})
     assert "--bound" in run("replay", "-m pounce").stderr
     assert "the bound is" in run("replay", "-m pounce --bound").stdout
+
+
+@pytest.mark.parametrize("order", ["adversarial", "breadth-first"])
+def test_replay_takes_the_orders_of_evaluate(order):
+    save(generators.path(64), {node: node // 32 for node in range(64)} | {99: 0})
+    played = json.loads(run("replay", f"-m spine --order {order} --json").stdout)
+    assert played["trials"] == 65
+    assert played["mistakes"] == 3 if order == "breadth-first" else 3 < played["mistakes"] <= played["bound"]
+
+
+def test_evaluate_splits_by_columns_of_the_labels():
+    labels = pd.read_csv("labels.csv")
+    day, part = pd.date_range("2024-01-01", periods=80)[::-1], ["train", "test", "test", "val"] * 20
+    labels.assign(day=day, part=part, site=labels.node % 5).to_csv("labels.csv", index=False)
+    for options, sizes in [
+        ("--time day --until 2024-01-31", [31, 49]),
+        ("--split part", [20, 40]),
+        ("--group site --shares 55%", [48, 32]),
+    ]:
+        [row] = json.loads(run("evaluate", f"-m vote --json {options}").stdout)
+        assert [row["given"], row["tested"]] == sizes
+    assert "no column 'night' for --time" in run("evaluate", "--time night").stderr
+
+
+def test_reports_name_their_inputs_and_methods():
+    run("evaluate", "-m vote --shares 0.5 --repeats 2 --report report.html")
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert all(text in page for text in ("edges.csv: 80 nodes", "labels.csv: 80 nodes in 2 classes", "<dt>vote</dt>"))
+    Path("labels.csv").write_text("\n".join(map(str, range(20))))
+    Path("others.txt").write_text("\n".join(map(str, range(50, 60))))
+    assert "hidden negatives" in run("rank", "--negatives others.txt --evaluate --report report.html").stdout
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert all(text in page for text in ("labels.csv: 20 nodes", "others.txt: 10 nodes", "<dt>pagerank</dt>"))
+
+
+def test_evaluate_by_class():
+    assert "mean confidence %" in run("evaluate", "-m vote --shares 0.5 --by-class").stdout
+    rows = json.loads(run("evaluate", "-m vote --shares 0.5 --by-class --json").stdout)
+    assert sum(row["tested"] for row in rows) == pytest.approx(40)

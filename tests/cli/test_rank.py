@@ -33,7 +33,8 @@ def test_a_list_gives_every_other_node_with_its_support():
 
 
 def test_evaluation_prints_means_or_writes_a_table():
-    assert run("edges.csv", "five.txt", "--evaluate").stdout.splitlines()[-1].split() == ["chance", "50.0", "50.0"]
+    chance = run("edges.csv", "five.txt", "--evaluate").stdout.splitlines()[3].split()
+    assert chance == ["chance", *["50.00", "±", "0.00"] * 3, "4", "1"]
     table = rows(run("edges.csv", "five.txt", "--evaluate", "--format", "csv"))
     assert [row["method"] for row in table] == ["nodecast", "pagerank", "chance"]
 

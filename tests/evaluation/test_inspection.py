@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
@@ -67,3 +68,25 @@ def test_the_intervals():
     rng = np.random.default_rng(0)
     gains = np.array([verdict.judge(rng.random(60) < 0.7, rng.random(60) < 0.5)["gain_interval"] for _ in range(1000)])
     assert np.mean((gains[:, 0] < 0.2) & (gains[:, 1] > 0.2)) == pytest.approx(0.95, abs=0.025)
+
+
+def test_a_rare_class_that_is_ranked_well_is_predictable(shared):
+    folder = shared / "attributed" / "amlsim"
+    payments, accounts = pd.read_csv(folder / "transactions.csv.gz"), pd.read_csv(folder / "nodes.csv.gz", index_col=0)
+    graph = nc.Graph.from_edges(payments.sourceNodeId, payments.targetNodeId)
+    prediction = inspect(graph, accounts.isFraud.sample(2000, random_state=0))["prediction"]
+    assert (prediction["verdict"], prediction["sentence"][:16]) == ("yes", "Yes, for ranking")
+    assert prediction["ranking"]["interval"][0] > 1.5 * prediction["ranking"]["chance"]
+    assert json.loads(json.dumps(prediction, allow_nan=False))["classes"]["1"]["tested"] > 150
+
+
+def test_a_rare_class_that_ignores_the_graph_is_not():
+    assert inspect(*generators.block_model([900, 100], 0.01, 0.01))["prediction"]["verdict"] == "no"
+
+
+@pytest.mark.parametrize(("noise", "verdict"), [(0.1, "yes"), (100, "no")])
+def test_numbers(noise, verdict):
+    values = np.arange(400) // 20 + np.random.default_rng(0).normal(0, noise, 400)
+    prediction = inspect(generators.grid(20), dict(enumerate(values)), numeric=True)["prediction"]
+    assert prediction["verdict"] == verdict
+    assert prediction["r2"] == pytest.approx(1 - prediction["rmse"] ** 2 / values.var())

@@ -1,26 +1,12 @@
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from sklearn.metrics import average_precision_score
 
 import nodecast as nc
-from nodecast.evaluation.ranking import evaluate_ranking, measure, pagerank
+from nodecast.evaluation.ranking import evaluate_ranking
+from nodecast.evaluation.ranking_trials import pagerank, try_ranking
 from nodecast.methods.auto.ranking.scoring import Query
 from tests.graphs import awkward, path
-
-
-@given(st.lists(st.tuples(st.integers(0, 5), st.booleans()), max_size=30))
-def test_average_precision_is_scikit_learns_even_with_ties(rows):
-    score, is_member = map(np.array, zip(*rows, (2, True), strict=True))
-    assert measure(score, is_member)[0] == pytest.approx(average_precision_score(is_member, score))
-
-
-def test_a_tie_across_k_counts_in_proportion():
-    _, at_k, curve = measure(np.array([3, 2, 2, 2, 1]), np.array([True, False, False, True, False]), 2)
-    assert at_k == pytest.approx((1 + 1 / 3) / 2)
-    assert curve.tolist() == [1] * 25 + [0.5] * 25
 
 
 @pytest.mark.parametrize("seed", range(9))
@@ -50,3 +36,21 @@ def test_hidden_members_are_found_only_where_the_graph_tells(tmp_path):
 def test_refusals(size, share, message):
     with pytest.raises(nc.InputError, match=message):
         evaluate_ranking(path(9), range(size), share=share)
+
+
+def test_known_negatives_confine_the_scoring_to_labelled_nodes():
+    graph, _ = nc.generators.block_model([200, 200], 0.1, 0.005)
+    found = evaluate_ranking(graph, range(20), range(200, 280), details=True).set_index("method")
+    assert found.loc["chance", ["hidden", "hidden_negatives", "average_precision"]].tolist() == [4, 16, 0.2]
+    assert found.average_precision["nodecast"] > 0.9
+    assert evaluate_ranking(graph, range(20), [200, 201]).average_precision[2] == pytest.approx(4 / 382)
+
+
+def test_the_interval_of_a_lead_holds_the_lead_of_many_draws():
+    graph, _ = nc.generators.block_model([40] * 5, 0.15, 0.02)
+    many, *few = (try_ranking(graph, range(29), None, 0.8, 5 if seed else 60, 10, seed) for seed in range(7))
+    true, leads = many.lead("nodecast", "pagerank").size, [trials.lead("nodecast", "pagerank") for trials in few]
+    assert sum(abs(lead.size - true) <= lead.margin for lead in leads) >= 5
+    assert [trials.finding.endswith("may be noise.") for trials in few] == [abs(d.size) <= d.margin for d in leads]
+    assert (many.table.given[0], many.table.hidden[0]) == (23, 6)
+    assert many.table.average_precision_sd[0] > 0

@@ -1,3 +1,4 @@
+import re
 from base64 import b64decode
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -7,7 +8,7 @@ import numpy as np
 import nodecast as nc
 from nodecast import generators
 from nodecast.evaluation.comparison import evaluate
-from nodecast.evaluation.report import tables
+from nodecast.evaluation.report import confusion
 
 
 class Page(HTMLParser):
@@ -40,7 +41,7 @@ def test_the_report_is_whole_and_its_labels_stay_text(tmp_path):
     assert f"$x$ → $x$: {right} of 27" in page.values("title")
     assert page.values("href") == ["data:,"]
     pictures = [b64decode(source.removeprefix("data:image/svg+xml;base64,")) for source in page.values("src")]
-    assert ["vote" in "".join(ElementTree.fromstring(picture).itertext()) for picture in pictures] == [True] * 4
+    assert ["vote" in "".join(ElementTree.fromstring(picture).itertext()) for picture in pictures] == [True] * 5
 
 
 def test_the_default_report_plays_only_the_quick_methods_online(tmp_path):
@@ -52,7 +53,19 @@ def test_the_default_report_plays_only_the_quick_methods_online(tmp_path):
 def test_classes_beyond_the_largest_are_pooled(monkeypatch):
     from scipy.sparse import csr_array
 
-    monkeypatch.setattr(tables, "MOST_CLASSES", 2)
+    monkeypatch.setattr(confusion, "MOST_CLASSES", 2)
     counts = np.array([[1, 0, 1, 0, 0], [0, 5, 1, 2, 1], [0, 0, 1, 0, 0], [1, 0, 0, 7, 0]])
-    pooled, names = tables._largest_classes(csr_array(counts), list("abcd"))
+    pooled, names = confusion._largest_classes(csr_array(counts), list("abcd"))
     assert (pooled.tolist(), names) == ([[5, 2, 1, 1], [0, 7, 1, 0], [0, 0, 3, 0]], ["b", "d", "(all others)"])
+
+
+def test_many_shares_leave_the_ticks_apart_and_a_rare_class_gets_its_curve(tmp_path):
+    shares = [0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
+    evaluate(*generators.block_model([180, 20], 0.1, 0.02), "vote", shares, 1, report=tmp_path / "report.html")
+    page = Page(tmp_path / "report.html")
+    pictures = dict(zip(page.values("alt"), page.values("src"), strict=True))
+    assert "Precision and recall" in pictures
+    svg = b64decode(pictures["Average precision on the held-out labels"].partition(",")[2]).decode()
+    places = sorted(map(float, re.findall(r'translate\(([\d.]+) [\d.]+\)">\d+%<', svg)))
+    assert len(places) >= 4
+    assert np.diff(places).min() > 25  # points

@@ -1,11 +1,8 @@
 """The page in Chromium. Without one on PATH these tests skip, except in CI."""
 
-import os
-import shutil
-
 import pandas as pd
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from starlette.responses import HTMLResponse
 
 import nodecast as nc
@@ -18,15 +15,6 @@ MARKUP = "<img src=x onerror=document.title=1>"
 NODES = ["__proto__", MARKUP, "a&b=c #d", "3", "4", "far", "farther"]
 DETAILS = Details(Table.of(pd.DataFrame({"id": NODES, MARKUP: [f"{MARKUP} note {n}" for n in range(7)]})), 0)
 expect.set_options(timeout=120_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if program is None:
-        (pytest.fail if os.environ.get("NODECAST_REQUIRE_BROWSER") else pytest.skip)("there is no Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.fixture

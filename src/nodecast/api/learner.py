@@ -1,6 +1,7 @@
 """Online learning: predict one node at a time, as labels arrive."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -363,10 +364,12 @@ class Learner(Replayable):
         >>> predictions.tolist(), wrong.tolist()
         ([None, 'x'], [True, False])
         """
-        positions, codes = match(self.graph, truth.nodes)[rows], self._codes(truth)[rows]
+        positions = match(self.graph, truth.nodes)[rows]
+        doubtful = np.append(self._revealed.code >= 0, bool(self._lacking))[positions]  # -1 is for nodes that it lacks
+        refuse_seen(self, (truth.nodes[row] for row in rows[doubtful].tolist()))
+        codes = self._codes(truth)[rows]
         # A compiled replay takes only unlabelled nodes of the graph, of classes already seen.
         special = (positions < 0) | _is_first(codes) | ~_is_first(rows)
-        special[~special] = self._revealed.code[positions[~special]] >= 0
         singles = np.flatnonzero(special)
         bounds = np.unique(np.concatenate([singles, singles + 1, np.arange(0, len(rows), _CHUNK), [len(rows)]]))
         predicted = np.empty(len(rows), np.int32)
@@ -456,6 +459,20 @@ def predict_batch(graph: Graph, labels: Labels, method: Method, classes: ColumnL
     model = _Batch(graph, method, classes, seed)
     model.learn_many(labels)
     return model.predict_all()
+
+
+def refuse_seen(model: Any, nodes: Iterable[Any]) -> None:
+    """A learner or store that is asked about its own labels makes no mistake, which measures nothing."""
+    for node in nodes if hasattr(model, "status") and getattr(model, "n_labels", None) else ():
+        try:
+            status = model.status(node)
+        except InputError:  # neither in the graph nor labelled
+            continue
+        if status == "given":
+            raise InputError(
+                f"The learner already has the label of {node!r}, so its mistakes would mean nothing. Start a new "
+                "learner, or play only nodes that it has not seen."
+            )
 
 
 def _is_first(values: Ints) -> Bools:

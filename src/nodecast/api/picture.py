@@ -14,7 +14,7 @@ from nodecast.graph.columns import as_column, to_list
 from nodecast.graph.graph import Graph
 from nodecast.plot import canvas
 from nodecast.plot.drawing import MOST_EDGES, Scene, draw
-from nodecast.plot.placement import place
+from nodecast.plot.layout import force_layout
 from nodecast.plot.sampling import coarsened, sample
 
 MOST_NODES = 3000
@@ -45,14 +45,14 @@ def plot(result: Prediction, path: Any = None, positions: Any = None) -> Any:
     points = None if positions is None else _points(graph, positions)
     nodes, title = np.arange(n, dtype=np.int32), f"{result.info['method']}: {n:,} nodes, {given.sum():,} given"
     if n > MOST_NODES:
-        nodes = sample(given, MOST_NODES, rng)
+        nodes = sample(result.codes[:n], given, MOST_NODES, rng)
         adjacency = coarsened(adjacency, nodes)
         title += f"\nA sample of {len(nodes):,} nodes. Lines join those whose surroundings are best connected."
     edges = adjacency.edges()
     if adjacency.n_edges > MOST_EDGES:
         edges = edges.take(rng.permutation(adjacency.n_edges)[:MOST_EDGES])
         title += f"\nA sample of {MOST_EDGES:,} of the {adjacency.n_edges:,} edges."
-    points = place(adjacency, rng) if points is None else points[nodes]
+    points = force_layout(adjacency, rng) if points is None else points[nodes]
     names = to_list(graph.index.take(nodes))
     scene = Scene(points, names, result.codes[nodes], given[nodes], result.confidence[nodes], edges)
     sizes = np.bincount(result.codes[:n] + 1, minlength=len(result.classes) + 1)[1:].astype(np.int32)

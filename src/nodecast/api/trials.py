@@ -74,7 +74,8 @@ def replay(learner: Player, truth: LabelsLike, order: ColumnLike | None = None, 
     Parameters
     ----------
     learner : Learner, Store or object
-        Any object with ``predict(node)`` and ``learn(node, label)``. It keeps what it learns.
+        Any object with ``predict(node)`` and ``learn(node, label)``. It keeps what it learns. A `Learner` that
+        already has the label of a node to be played is refused.
     truth : mapping or pandas.Series
         The true label of each node.
     order : iterable of nodes, optional

@@ -12,3 +12,10 @@ def fold_numbers(strata: Array, n_folds: int, rng: np.random.Generator) -> Array
     folds = np.empty(len(strata), np.int32)
     folds[shuffled[np.argsort(first[stratum], kind="stable")]] = np.arange(len(strata)) % n_folds
     return folds
+
+
+def stratum_ranks(strata: Array) -> Array:
+    """For each item, how many earlier ones are of its stratum. Strata are numbered from 0."""
+    sizes, ranks = np.bincount(strata), np.empty(len(strata), np.int64)
+    ranks[np.argsort(strata, kind="stable")] = np.arange(len(strata)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    return ranks

@@ -8,15 +8,15 @@ from nodecast.core.arrays import Array, Bools, Floats, Ints
 
 RARE = 0.5  # of an equal share of the labels: 25% with two classes, 5% with ten
 
+_MEASURABLE = 10  # labels
+
 
 def rare_class(codes: Ints) -> int | None:
-    """The smallest class, if it is so small that accuracy hides whether it is found."""
+    """The smallest class, if accuracy would hide whether it is found. Of many classes, tiny ones are passed over."""
     sizes = np.bincount(codes)
-    present = np.flatnonzero(sizes)
-    if len(present) < 2:
-        return None
-    smallest = int(present[sizes[present].argmin()])
-    return smallest if sizes[smallest] <= RARE * len(codes) / len(present) else None
+    count = np.count_nonzero(sizes)
+    rare = np.flatnonzero((sizes >= (1 if count == 2 else _MEASURABLE)) & (sizes * count <= RARE * len(codes)))
+    return int(rare[sizes[rare].argmin()]) if len(rare) else None
 
 
 def thresholds(score: Array, positive: Bools) -> tuple[Array, Array]:

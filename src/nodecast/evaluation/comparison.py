@@ -1,111 +1,150 @@
-"""Several methods on the same splits and orders."""
+"""Compare methods on held-out labels."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date
+from typing import TYPE_CHECKING, TypeAlias
 
-import numpy as np
-
-from nodecast.core.errors import InputError, whole_number
-from nodecast.core.progress import listening, progress
-from nodecast.core.streams import stream
-from nodecast.evaluation import runs, settings
-from nodecast.evaluation.report import check_report, write_report
-from nodecast.evaluation.results import Comparison, Run
-from nodecast.evaluation.truth import against_the_rest, check_classes, truth_task
-from nodecast.methods import resolve
-from nodecast.tables.coerce import graph_and_labels
+from nodecast.api.trials import Player
+from nodecast.base.method import Method
+from nodecast.core.types import ColumnLike, GeometricData, GraphLike, Label, LabelsLike, PathLike
+from nodecast.evaluation.plan import REPEATS, TRIALS, Plan
+from nodecast.evaluation.report.comparison import write_report
+from nodecast.evaluation.report.page import check_report
+from nodecast.evaluation.results import compare
+from nodecast.graph.labels import Labels
+from nodecast.tables.coerce import as_graph
 
 if TYPE_CHECKING:
     import pandas as pd
 
-METHODS = ("auto", "harmonic", "wta", "vote")
-ONLINE_METHODS = ("auto", "wta", "vote")  # harmonic takes a solve for many a label
-REPEATS = 5
-TRIALS = 2000
-
-
-def compare(
-    graph: Any,
-    truth: Any,
-    methods: Any = None,
-    shares: Any = None,
-    repeats: int = REPEATS,
-    seed: int = 0,
-    *,
-    per_class: Any = None,
-    split: Any = None,
-    orders: Any = None,
-    trials: int = TRIALS,
-    one_vs_rest: bool = False,
-    for_report: bool = False,
-) -> Comparison:
-    """The runs behind `evaluate`. A report needs both batch and online ones, and gets the usual where it lacks them."""
-    in_batch, online = (
-        list(dict.fromkeys(map(resolve, settings.listed(usual if methods is None else methods))))
-        for usual in (METHODS, ONLINE_METHODS)
-    )
-    orders = list(dict.fromkeys(map(settings.order_name, settings.listed(orders))))
-    repeats, trials = whole_number("repeats", repeats, 1), whole_number("trials", trials, 1)
-    (graph, truth), seed = graph_and_labels(graph, truth), whole_number("seed", seed)
-    check_classes(truth)
-    if not in_batch:
-        raise InputError("Name at least one method to evaluate.")
-    task, splits = truth_task(graph, truth), settings.splits(truth, shares, per_class, split)
-    if not splits and (for_report or not orders):
-        splits = settings.splits(truth, settings.default_shares(truth), None, None)
-    orders = orders or ["random"] * for_report
-    targets = task.n_classes if one_vs_rest else 1
-
-    def plays(repeat: int) -> Iterator[tuple[tuple[str, str, float | None], Callable[..., runs.Outcome]]]:
-        rows = np.random.default_rng([seed, repeat]).permutation(len(truth))
-        for each in splits:
-            given, tested = each.divide(rows)
-            yield (each.kind, each.name, each.share), partial(runs.in_batch, given=given, tested=tested)
-        for order in orders:
-            yield ("online", f"{order} order", None), partial(runs.online, rows=rows[:trials], order=order)
-
-    done, total = [], repeats * (len(splits) * len(in_batch) + len(orders) * len(online)) * targets
-    with progress("Evaluating", total) as advance, listening(None):
-        for repeat in range(repeats):
-            for setting, play in plays(repeat):
-                for number in range(targets):
-                    target = against_the_rest(task, number) if one_vs_rest else task
-                    for method in online if setting[0] == "online" else in_batch:
-                        outcome = play(method, target, seed=stream(seed, repeat, number))
-                        done.append(Run(str(method), *setting, repeat, outcome))
-                        advance(1)
-    return Comparison(graph, truth, done, repeats, seed, one_vs_rest)
+MethodOrFactory: TypeAlias = str | Method | Callable[..., Player]
+Time: TypeAlias = float | str | date
 
 
 def evaluate(
-    graph: Any,
-    truth: Any,
-    methods: Any = None,
-    shares: Any = None,
+    graph: GraphLike,
+    truth: LabelsLike,
+    methods: MethodOrFactory | Iterable[MethodOrFactory] | Mapping[str, MethodOrFactory] | None = None,
+    shares: float | Iterable[float] | None = None,
     repeats: int = REPEATS,
     seed: int = 0,
     *,
-    per_class: Any = None,
-    split: Any = None,
-    orders: Any = None,
+    per_class: int | Iterable[int] | None = None,
+    split: LabelsLike | tuple[ColumnLike, ...] | GeometricData | None = None,
+    time: LabelsLike | None = None,
+    until: Time | Iterable[Time] | None = None,
+    groups: LabelsLike | None = None,
+    orders: str | Iterable[str] | None = None,
     trials: int = TRIALS,
+    bound: bool | None = None,
     one_vs_rest: bool = False,
-    report: Any = None,
+    find: Label | None = None,
+    numeric: bool = False,
+    by_class: bool = False,
+    report: PathLike | None = None,
 ) -> pd.DataFrame:
-    """Hide some of the labels of `truth`, have each method predict them, and return a row per setting and method.
+    """Compare node classification or regression methods on held-out labels, in batch or online.
 
-    In batch, methods are given `shares` of the labels, `per_class` labels of each class, or a `split`: the training
-    nodes, or a mapping of nodes to "train" and "test". Online, at most `trials` labels come in each of `orders`:
-    "random", "breadth-first" or "adversarial". `one_vs_rest` averages over the two-class problem of each class.
-    `report` names an HTML file to write as well.
+    All methods are given the same labels, and are tested on the same others.
+
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, with any features.
+    truth : mapping, Series or array
+        The known labels. They need not cover the graph.
+    methods : str, Method or callable, or a list or mapping of them, optional
+        By default ``auto``, ``harmonic``, ``wta`` and ``vote``. A callable is a factory: ``factory(graph)`` or
+        ``factory(graph, seed)`` returns a new object with ``predict(node)`` and ``learn(node, label)``, and perhaps
+        ``probabilities(node)``. A mapping's keys name the rows.
+    shares : float or list of float, optional
+        Shares of the labels to give, drawn uniformly. With no setting at all: 1%, 10%, 50% and 80%.
+    repeats : int, default 5
+        Draws of each setting.
+    seed : int, default 0
+        The same seed gives the same draws.
+    per_class : int or list of int, optional
+        Stratified splits that give so many labels of each class.
+    split : mapping, Series, array, tuple or Data, optional
+        A fixed split: nodes marked ``"train"`` and ``"test"``; the training nodes, as ids or a boolean mask;
+        ``(train, test)`` or ``{"train": ..., "test": ...}`` of those; or an object with ``train_mask``.
+    time : mapping, Series or array, optional
+        Each label's time, as a number or a date. The earliest `shares` are given, by default 50% and 80%.
+    until : number, date or str, or a list of them, optional
+        With `time`, give the labels up to and including this time.
+    groups : mapping, Series or array, optional
+        Each label's group, such as a region. The `shares` are then drawn as whole groups.
+    orders : str or list of str, optional
+        Play online in ``"random"``, ``"breadth-first"`` or ``"adversarial"`` order.
+    trials : int, default 2000
+        Online, play a sample of at most so many labels.
+    bound : bool, optional
+        Whether to compute mistake bounds online. By default only those that are quick.
+    one_vs_rest : bool, default False
+        Average over the two-class problem of each class.
+    find : label, optional
+        Rank the methods by their average precision for this class. By default that is done for a rare class
+        beside a dominant one.
+    numeric : bool, default False
+        The labels are measurements: evaluate regression.
+    by_class : bool, default False
+        Return each class's figures instead.
+    report : path, optional
+        Also write a self-contained HTML page.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each ``setting`` and ``method``, with the counts ``given`` and ``tested``, and ``seconds``.
+
+        - For classes: ``error``, ``balanced_error``, ``macro_f1``, ``mistakes``, ``average_precision`` and ``auc``,
+          each with a standard deviation ``..._sd``; ``calibration_error``; and online the mistake ``bound``.
+        - For numbers: ``rmse``, ``r2``, ``mae`` and the ``coverage`` of 90% intervals.
+        - ``baseline_...`` is the figure of the best constant answer.
+        - ``gap`` is how far the method is behind the best in the setting's ``measure``. One below ``gap_margin``,
+          half its 95% interval, may be noise.
+
+        ``attrs["notes"]`` says that in words. With `by_class` there is a row for each ``label`` too, with
+        ``precision``, ``recall``, ``f1`` and the mean ``confidence`` of its predictions.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph, truth = nc.generators.block_model([50, 50], p_in=0.3, p_out=0.01)
+    >>> class Last:
+    ...     label = None
+    ...     def predict(self, node): return self.label
+    ...     def learn(self, node, label): self.label = label
+    >>> table = nc.evaluate(graph, truth, {"harmonic": "harmonic", "last": lambda graph: Last()}, shares=0.2)
+    >>> table[["method", "given", "tested", "error"]].round(1)
+         method  given  tested  error
+    0  harmonic     20      80    0.0
+    1      last     20      80    0.5
     """
+    plan = Plan(
+        methods=methods,
+        shares=shares,
+        repeats=repeats,
+        seed=seed,
+        per_class=per_class,
+        split=split,
+        time=time,
+        until=until,
+        groups=groups,
+        orders=orders,
+        trials=trials,
+        bound=bound,
+        one_vs_rest=one_vs_rest,
+        find=find,
+        numeric=numeric,
+        by_class=by_class,
+        for_report=report is not None,
+    )
     if report is not None:
         check_report(report)
-    options = {"per_class": per_class, "split": split, "orders": orders, "trials": trials, "one_vs_rest": one_vs_rest}
-    comparison = compare(graph, truth, methods, shares, repeats, seed, **options, for_report=report is not None)
+    comparison = compare(as_graph(graph), Labels.of(truth), plan)
     if report is not None:
         write_report(comparison, report)
-    return comparison.table
+    return comparison.by_class if by_class else comparison.table

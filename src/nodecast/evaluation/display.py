@@ -1,37 +1,138 @@
-"""A comparison's table as text for people, in the terminal and in the report."""
+"""Results as tables of text for people, in the terminal and in the report."""
 
 import math
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-HEADER = ("setting", "method", "error %", "balanced error %", "macro F1 %", "mistakes", "of", "guessing %", "seconds")
-NAMES = 2  # the columns that are not numbers
+from nodecast.evaluation.candidates import GUESSING
+from nodecast.evaluation.findings import Lead
+from nodecast.evaluation.ranking_trials import MEASURES, Trials
+from nodecast.evaluation.results import Comparison
+from nodecast.evaluation.runs import Setting
+from nodecast.graph.columns import is_missing
 
-
-def cells(table: Any) -> list[tuple[list[str], bool]]:
-    """Each row under `HEADER`, and whether its error is the least of its setting."""
-    best = table["error"] == table.groupby("setting")["error"].transform("min")
-    rows = [
-        [
-            row.setting,
-            row.method + ("" if row.exact else " (approximate)"),
-            _spread(100 * row.error, 100 * row.error_sd),
-            _spread(100 * row.balanced_error, 100 * row.balanced_error_sd),
-            _spread(100 * row.macro_f1, 100 * row.macro_f1_sd),
-            f"{row.mistakes:,.0f}",
-            f"{row.tested:,}",
-            f"{100 * row.baseline_error:.1f}",
-            f"{row.seconds:.3f}",
-        ]
-        for row in table.itertuples()
-    ]
-    return list(zip(rows, best.tolist(), strict=True))
+BEST, TIED = "*", "~"
 
 
-def legend(repeats: int, one_vs_rest: bool) -> str:
+class Row(NamedTuple):
+    cells: list[str]  # a name, and then numbers
+    mark: str = ""  # `BEST`, or `TIED` within noise of the best
+
+
+class TextTable(NamedTuple):
+    header: list[str]
+    groups: dict[str, list[Row]]  # by title, which is empty if there is one group
+
+
+def _percent(value: float) -> str:
+    return f"{100 * value:.2f}"
+
+
+def _count(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def _number(value: float) -> str:
+    return _count(value) if 1000 <= abs(value) < 1e12 else f"{value:.3g}"
+
+
+COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
+    "error": ("error %", _percent),
+    "balanced_error": ("balanced error %", _percent),
+    "macro_f1": ("macro F1 %", _percent),
+    "average_precision": ("AP %", _percent),
+    "auc": ("AUC %", _percent),
+    "precision_at_k": ("precision at k %", _percent),
+    "rmse": ("RMSE", _number),
+    "r2": ("R²", "{:.3f}".format),
+    "mae": ("MAE", _number),
+    "coverage": ("90% interval covers %", _percent),
+    "mistakes": ("mistakes", _count),
+    "bound": ("bound", lambda bound: _number(math.floor(bound + 1e-9) if math.isfinite(bound) else bound)),
+    "precision": ("precision %", _percent),
+    "recall": ("recall %", _percent),
+    "f1": ("F1 %", _percent),
+    "confidence": ("mean confidence %", _percent),
+    "given": ("given", _count),
+    "hidden": ("hidden", _count),
+    "hidden_negatives": ("hidden negatives", _count),
+    "tested": ("tested", _count),
+    "seconds": ("seconds", "{:.3f}".format),
+}
+_BATCH = ("error", "balanced_error", "macro_f1", "average_precision", "auc", "rmse", "r2", "mae", "coverage")
+_OF_A_CLASS = ("precision", "recall", "f1", "confidence", "tested")
+_ONLINE = ("mistakes", "bound", "error", "balanced_error")
+
+
+def header(first: str, columns: Sequence[str]) -> list[str]:
+    return [first, *(COLUMNS[name][0] for name in columns)]
+
+
+def cells(name: Any, values: Mapping[str, float], columns: Sequence[str]) -> list[str]:
+    """Each with its standard deviation, where `values` has one."""
+    pairs = ((COLUMNS[key][1], values[key], values.get(f"{key}_sd", math.nan)) for key in columns)
+    return [str(name), *(" ± ".join(spell(x) for x in pair if not is_missing(x)) for spell, *pair in pairs)]
+
+
+def results(comparison: Comparison) -> Iterator[TextTable]:
+    """One table of the batch settings and one of the online ones. The measure that ranks the methods comes first."""
+    for is_online in (False, True):
+        if settings := [setting for setting in comparison.settings if (setting.kind == "online") == is_online]:
+            wanted = _ONLINE if is_online else _BATCH
+            if settings[0].measure == "average_precision":
+                wanted = ("average_precision", "auc", "error", "balanced_error")
+            methods = comparison.table[comparison.table["setting"].isin([setting.name for setting in settings])]
+            columns = [name for name in (*wanted, "tested", "seconds") if name in methods and methods[name].count()]
+            groups = {setting.name: list(_rows(comparison, setting, columns)) for setting in settings}
+            yield TextTable(header("method", columns), groups)
+
+
+def _rows(comparison: Comparison, setting: Setting, columns: Sequence[str]) -> Iterator[Row]:
+    best = comparison.ranked(setting)[0]
+    for method, values in comparison.rows(setting).iterrows():
+        if method == GUESSING:
+            yield Row(cells(method, {**values, "seconds": math.nan}, columns))
+        else:
+            mark = _mark(comparison.lead(setting, best, method))
+            yield Row(cells(method + " (approximate)" * (not values["exact"]), values, columns), mark)
+
+
+def _mark(lead: Lead) -> str:
+    return BEST if lead.size == 0 else "" if lead.is_clear else TIED
+
+
+def ranking(trials: Trials) -> TextTable:
+    columns = [*MEASURES, "given", "hidden", *["hidden_negatives"] * bool(trials.means["hidden_negatives"].any())]
+    names = [name.replace("at k", f"at {trials.k}") for name in header("method", columns)]
+    marks = {method: _mark(trials.lead(trials.ranked[0], method)) for method in trials.ranked}
+    rows = [Row(cells(method, values, columns), marks.get(method, "")) for method, values in trials.means.iterrows()]
+    return TextTable(names, {"": rows})
+
+
+def ranking_legend(trials: Trials) -> str:
+    return (
+        f"Mean ± standard deviation over the draws{', averaged over the labels' * (trials.n_sets > 1)}. AP is the "
+        "average precision, and AUC the area under the ROC curve. After a lead, ± gives its 95% interval."
+    )
+
+
+def classes(rows: Iterable[Mapping[str, Any]]) -> TextTable:
+    """From each class's label, and its figures of `measures.by_class`."""
+    return TextTable(header("class", _OF_A_CLASS), {"": [Row(cells(row["label"], row, _OF_A_CLASS)) for row in rows]})
+
+
+def by_class(comparison: Comparison) -> TextTable:
+    """Of the best method in each setting."""
+    best = {setting: comparison.ranked(setting)[0] for setting in comparison.settings}
+    tables = {f"{s.name}, {method}": classes(comparison.of_classes(s, method)) for s, method in best.items()}
+    return TextTable(header("class", _OF_A_CLASS), {title: table.groups[""] for title, table in tables.items()})
+
+
+def legend(comparison: Comparison) -> str:
+    repeats = comparison.plan.repeats
     over = "One repeat" if repeats == 1 else f"Mean ± standard deviation over {repeats} repeats"
-    classes = ", averaged over each class against the rest" if one_vs_rest else ""
-    return f"{over}{classes}. Guessing is the error of always naming the commonest class."
-
-
-def _spread(mean: float, deviation: float) -> str:
-    return f"{mean:.2f}" if math.isnan(deviation) else f"{mean:.2f} ± {deviation:.2f}"
+    text = over + ", averaged over each class against the rest" * comparison.plan.one_vs_rest
+    text += f". Guessing always names the {'mean' if comparison.plan.numeric else 'commonest class'} of those tested."
+    if comparison.positive is not None:
+        text += f" AP is the average precision, and AUC the area under the ROC curve, of finding {comparison.positive}."
+    return f"{text} After a lead, ± gives its 95% interval."

@@ -10,20 +10,49 @@ from nodecast.base.committee import Committee
 from nodecast.base.task import Task
 from nodecast.core.arrays import Array
 from nodecast.core.errors import whole_number
+from nodecast.core.types import GraphLike, Info, LabelsLike
 from nodecast.evaluation import verdict
-from nodecast.evaluation.truth import truth_task
+from nodecast.evaluation.truth import Truth
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
-from nodecast.tables.coerce import as_graph, as_labels
+from nodecast.tables.coerce import as_graph
 from nodecast.trees.forest import Forest
 
 _TREES = 10
 
 
-def inspect(graph: Any, labels: Any = None, seed: int = 0) -> dict[str, Any]:
-    """Plain values under nodes, edges, components, degrees and weights.
+def inspect(graph: GraphLike, labels: LabelsLike | None = None, seed: int = 0, *, numeric: bool = False) -> Info:
+    """Describe a graph and its labels, and say by cross-validation whether it predicts them.
 
-    With labels, also under labels, homophily, cutsize and prediction, whose `sentence` says if the graph predicts them.
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, with any features.
+    labels : mapping, Series or array, optional
+        The known labels. Without them only the graph is described.
+    seed : int, default 0
+        The same seed gives the same folds.
+    numeric : bool, default False
+        The labels are measurements.
+
+    Returns
+    -------
+    dict
+        Plain values, under ``nodes``, ``edges``, ``components``, ``degrees`` and ``weights``. Labels add ``labels``
+        and ``prediction``, and classes add ``homophily`` and ``cutsize``.
+
+        ``prediction`` has a ``verdict`` (``"yes"``, ``"slightly"``, ``"no"`` or ``"unclear"``) and a ``sentence``.
+        With enough labels it has the ``accuracy``, its 95% ``interval``, the ``baseline`` of guessing, the
+        ``calibration_error`` and the figures of each of the ``classes``. A rare class adds ``ranking``, with its
+        ``average_precision`` and ``auc``. Numbers have ``rmse`` and ``r2`` instead.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> graph, truth = nc.generators.block_model([50, 50], p_in=0.3, p_out=0.01)
+    >>> facts = nc.inspect(graph, truth)
+    >>> facts["nodes"], facts["prediction"]["verdict"]
+    (100, 'yes')
     """
     graph, seed = as_graph(graph), whole_number("seed", seed)
     adjacency = graph.adjacency
@@ -37,14 +66,18 @@ def inspect(graph: Any, labels: Any = None, seed: int = 0) -> dict[str, Any]:
     }
     if labels is None:
         return facts
-    labels = as_labels(labels, graph)
-    truth = truth_task(graph, labels)
-    facts |= {"labels": _balance(graph, labels, truth), "homophily": _homophily(truth)}
-    facts["cutsize"] = _cut(graph, labels, truth, seed)
+    labels = Labels.of(labels)
+    truth = Truth.of(graph, labels, numeric=numeric)
+    facts["labels"] = _coverage(graph, truth.task)
+    if truth.values is not None:
+        facts["labels"]["values"] = _spread(truth.values)
+    else:
+        facts["labels"]["classes"] = _class_sizes(labels)
+        facts |= {"homophily": _homophily(truth.task), "cutsize": _cut(graph, labels, truth.task, seed)}
     if len(labels.classes) < 2:
-        sentence = "There is nothing to predict without labels of two classes. For the members of one set, use rank."
+        sentence = "There is nothing to predict without two different labels. For the members of one set, use rank."
         return facts | {"prediction": {"verdict": "unclear", "sentence": sentence}}
-    return facts | {"prediction": verdict.held_out(truth, seed)}
+    return facts | {"prediction": verdict.cross_validated(truth, seed)}
 
 
 def _spread(values: Array) -> dict[str, float] | None:
@@ -54,15 +87,19 @@ def _spread(values: Array) -> dict[str, float] | None:
     return {"min": least, "median": float(np.median(values)), "mean": float(values.mean()), "max": most}
 
 
-def _balance(graph: Graph, labels: Labels, truth: Task) -> dict[str, Any]:
-    sizes, component = np.bincount(labels.codes), truth.graph.component
+def _coverage(graph: Graph, truth: Task) -> dict[str, Any]:
+    component = truth.graph.component
     return {
-        "count": len(labels),
-        "classes": {labels.classes[code]: int(sizes[code]) for code in np.argsort(-sizes, kind="stable")},
+        "count": len(truth.nodes),
         "not_in_graph": truth.graph.n_nodes - graph.n_nodes,
-        "unlabelled": truth.graph.n_nodes - len(labels),
+        "unlabelled": truth.graph.n_nodes - len(truth.nodes),
         "unreachable": int(np.count_nonzero(~np.isin(component, component[truth.nodes]))),
     }
+
+
+def _class_sizes(labels: Labels) -> dict[Any, int]:
+    sizes = np.bincount(labels.codes)
+    return {labels.classes[code]: int(sizes[code]) for code in np.argsort(-sizes, kind="stable")}
 
 
 def _homophily(truth: Task) -> dict[str, Any]:

@@ -1,49 +1,81 @@
-"""The known labels as a task, from which evaluations hide some."""
+"""The known labels, of which an evaluation gives some and tests the others."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from nodecast.base import decision
-from nodecast.base.method import Method
-from nodecast.base.task import Fit, Task
-from nodecast.core.arrays import Array, Floats, Ints
+from nodecast.base.metrics import rare_class
+from nodecast.base.task import Task
+from nodecast.core.arrays import Array, Floats
 from nodecast.core.errors import InputError
 from nodecast.graph.adjacency import Adjacency
+from nodecast.graph.columns import select, to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
 
-
-def truth_task(graph: Graph, truth: Labels) -> Task:
-    """Its rows are those of `truth`. Labelled nodes that the graph lacks are added as isolated ones."""
-    adjacency, positions = graph.adjacency, match(graph, truth.nodes).copy()
-    if lacking := int((positions < 0).sum()):
-        positions[positions < 0] = graph.n_nodes + np.arange(lacking)
-        adjacency = Adjacency(np.pad(adjacency.indptr, (0, lacking), "edge"), adjacency.indices, adjacency.weights)
-    return Task(adjacency, positions, truth.codes, len(truth.classes))
+_DOMINANT = 0.75  # a share of the labels in one class, from which the error says little about a rare one
 
 
-def check_classes(truth: Labels) -> None:
-    if len(truth.classes) < 2:
-        raise InputError("An evaluation needs labels of two classes or more. For the members of one set, use rank.")
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """A row is a position in `labels`, and in the nodes and codes of `task`."""
+
+    graph: Graph  # with the labelled nodes that the user's graph lacks, as isolated ones
+    labels: Labels
+    task: Task
+    measure: str = "error"  # by which methods are ranked in batch
+    positive: int | None = None  # the class whose average precision and AUC are measured
+    values: Floats | None = None  # each row's number, in regression
+
+    @classmethod
+    def of(cls, graph: Graph, labels: Labels, find: Any = None, numeric: bool = False) -> Truth:
+        """`find` names the positive class. By default it is a rare one, or the smaller of two."""
+        positions = match(graph, labels.nodes).copy()
+        if (lacking := positions < 0).any():
+            positions[lacking] = graph.n_nodes + np.arange(lacking.sum())
+            indptr, indices, weights = graph.adjacency.arrays
+            padded = Adjacency(np.pad(indptr, (0, lacking.sum()), "edge"), indices, weights)
+            graph = Graph(padded, graph.index.extended(select(labels.nodes.column, lacking)), graph.info)
+        task = Task(graph.adjacency, positions, labels.codes, len(labels.classes), index=graph.index)
+        if numeric:
+            return cls(graph, labels, task, "rmse", values=_numbers(labels))
+        return cls(graph, labels, task, *_objective(labels, find))
+
+    @property
+    def classes(self) -> list[Any]:
+        return to_list(self.labels.classes.column)
+
+    @property
+    def strata(self) -> Array:
+        """What folds spread evenly."""
+        return self.task.codes if self.values is None else np.zeros(len(self.labels), np.int32)
+
+    def take(self, rows: Array) -> Labels:
+        """The labels of these rows, in this order, with the graph's ids."""
+        nodes = self.graph.index.take(self.task.nodes[rows])
+        return Labels.from_columns(nodes, self.labels.classes.take(self.task.codes[rows]))
+
+    def against_the_rest(self, code: int) -> Truth:
+        """The two-class problem in which this class is 1 and the others are 0."""
+        labels = Labels.from_columns(self.labels.nodes.column, (self.task.codes == code).astype(int))
+        return Truth(self.graph, labels, replace(self.task, codes=labels.codes, n_classes=2), positive=1)
 
 
-def against_the_rest(truth: Task, code: int) -> Task:
-    return Task(truth.graph, truth.nodes, (truth.codes == code).astype(np.int32), 2)
+def _objective(labels: Labels, find: Any) -> tuple[str, int | None]:
+    if find is not None:
+        if (code := labels.classes.position(find)) < 0:
+            named = ", ".join(map(repr, to_list(labels.classes.column)[:10]))
+            raise InputError(f"There is no class {find!r} to find. The classes include {named}.")
+        return "average_precision", code
+    sizes, rare = np.bincount(labels.codes), rare_class(labels.codes)
+    if rare is None:
+        return "error", 1 - int(sizes.argmax()) if len(sizes) == 2 else None
+    return "average_precision" if sizes.max() >= _DOMINANT * len(labels) else "error", rare
 
 
-class Held:
-    """A method's answer from the rows `given` of the truth, with only the classes that those hold."""
-
-    def __init__(self, method: Method, truth: Task, given: Array, seed: int) -> None:
-        classes, codes = np.unique(truth.codes[given], return_inverse=True)
-        self._task = Task(truth.graph, truth.nodes[given], codes.astype(np.int32), len(classes), seed)
-        self.fit: Fit = method.run(self._task)
-        self._chosen = decision.decide(self._task, self.fit)
-        self._codes = np.append(classes, np.int32(decision.UNREACHABLE))
-
-    def codes(self, nodes: Ints) -> Ints:
-        """As the truth counts the classes, or -1."""
-        return self._codes[self._chosen[nodes]]
-
-    def confidence(self, nodes: Ints) -> Floats:
-        return decision.probabilities(self._task, self.fit, self._chosen)[nodes, self._chosen[nodes]]
+def _numbers(labels: Labels) -> Floats:
+    return np.array(to_list(labels.classes.column), float)[labels.codes]

@@ -1,8 +1,11 @@
 """What all pictures share: the style, the colours, text that stays text, and saving."""
 
 import io
+import logging
 import os
-from collections.abc import Iterator
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,6 +13,7 @@ from typing import Any
 from nodecast.core.errors import InputError
 from nodecast.core.extras import require
 from nodecast.io.atomic import check_writable, writing
+from nodecast.plot.fonts import choose_fonts
 
 FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", "webp")
 COLOURS = 40
@@ -43,7 +47,10 @@ def new_figure(width: float, height: float, interactive: bool = False) -> Iterat
             from matplotlib.pyplot import figure as make
         else:
             from matplotlib.figure import Figure as make  # type: ignore[assignment]
-        yield make(figsize=(width, height), layout="constrained")
+        figure = make(figsize=(width, height), layout="constrained")
+        yield figure
+        if interactive:
+            choose_fonts(figure)
 
 
 def palette(count: int) -> list[Any]:
@@ -54,10 +61,18 @@ def palette(count: int) -> list[Any]:
     return [colours[number % COLOURS] for number in range(count)]
 
 
-def shown(name: Any, longest: int = 28) -> str:
-    """A name on one line, without control characters, and cut in the middle if it is long."""
-    text = "".join(letter if letter.isprintable() else " " for letter in str(name))
-    return text if len(text) <= longest else f"{text[: longest - 9]}…{text[-8:]}"
+def shortened(names: Sequence[Any], longest: int = 28) -> list[str]:
+    """Each name on one line, without control characters. Long ones are cut, but keep the part that tells them apart."""
+    texts = ["".join(letter if letter.isprintable() else " " for letter in str(name)) for name in names]
+    short = [text if len(text) <= longest else f"{text[: longest - 9]}…{text[-8:]}" for text in texts]
+    for cut in {cut for cut, count in Counter(short).items() if count > 1}:
+        alike = [at for at, other in enumerate(short) if other == cut]
+        start = max(len(os.path.commonprefix([texts[at] for at in alike])) - 4, 0)  # noqa: RUF071
+        for at in alike if len(texts[alike[0]]) > longest else ():
+            rest = texts[at][start:]
+            short[at] = f"{texts[at][:8]}…{rest[: longest - 10]}" + "…" * (len(rest) > longest - 10)
+    counts = Counter(short)
+    return [f"{cut} #{at + 1}" if counts[cut] > 1 else cut for at, cut in enumerate(short)]
 
 
 def check_picture(path: str | os.PathLike[str]) -> str:
@@ -72,7 +87,14 @@ def check_picture(path: str | os.PathLike[str]) -> str:
 
 
 def encode(figure: Any, format: str, dpi: int = 130) -> bytes:
-    with matplotlib().rc_context(_STYLE), io.BytesIO() as stream:
+    with matplotlib().rc_context(_STYLE), warnings.catch_warnings(), io.BytesIO() as stream:
+        if (lacking := choose_fonts(figure)) and format != "svg":
+            logging.getLogger("nodecast").warning(
+                "No installed font has letters such as %s, which the picture shows as boxes. Install a font for that "
+                "script, or save as .svg.",
+                lacking[:3],
+            )
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")  # one a letter
         figure.savefig(stream, format=format, dpi=dpi, metadata=_UNDATED.get(format))
         return stream.getvalue()
 

@@ -3,10 +3,11 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from rich.cells import cell_len
 
-from nodecast.core.arrays import Bools, Floats, Ints
+from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.graph.adjacency import Edges
-from nodecast.plot.canvas import COLOURS, GREY, new_figure, palette, shown
+from nodecast.plot.canvas import COLOURS, GREY, new_figure, palette, shortened
 
 MOST_EDGES = 8_000
 
@@ -31,7 +32,8 @@ def draw(scene: Scene, classes: list[Any], sizes: Ints, title: str, interactive:
     ranked = np.argsort(-sizes, kind="stable")
     coloured = np.sort(ranked if len(ranked) <= COLOURS else ranked[: COLOURS - 1])
     columns = 1 + (len(coloured) > 24)
-    widest = max((len(shown(classes[code])) for code in coloured), default=0)
+    names = dict(zip(coloured, shortened([classes[code] for code in coloured]), strict=True))
+    widest = max(map(cell_len, names.values()), default=0)
     with new_figure(7.5 + max(2.0, columns * (1.2 + 0.07 * widest)), 7.5, interactive) as figure:
         from matplotlib.colors import to_rgba_array
 
@@ -40,11 +42,10 @@ def draw(scene: Scene, classes: list[Any], sizes: Ints, title: str, interactive:
         axes = figure.add_subplot(aspect="equal", adjustable="datalim")
         axes.set_axis_off()
         axes.set_title(title, loc="left", fontsize=10)
-        _graph(axes, scene, colours[scene.codes])
-        names = {code: shown(classes[code]) for code in coloured}
+        _graph(axes, scene, colours[scene.codes], np.argsort(-np.append(sizes, 0)[scene.codes], kind="stable"))
         if len(scene.names) <= _NAMED_NODES:
-            for name, point in zip(scene.names, scene.points, strict=True):
-                _write(axes, shown(name, 16), point, (8, 6), ha="left")
+            for name, point in zip(shortened(scene.names, 16), scene.points, strict=True):
+                _write(axes, name, point, (8, 6), ha="left")
         elif len(coloured) > _DISTINCT_COLOURS:
             tags = names
             if widest > _LONGEST_TAG:
@@ -59,22 +60,23 @@ def draw(scene: Scene, classes: list[Any], sizes: Ints, title: str, interactive:
     return figure
 
 
-def _graph(axes: Any, scene: Scene, colours: Floats) -> None:
+def _graph(axes: Any, scene: Scene, colours: Floats, order: Array) -> None:
+    """Nodes are drawn in this order, which leaves those of small classes on top."""
     from matplotlib.collections import LineCollection
 
     points, (source, target, _) = scene.points, scene.edges
-    faintness = float(np.clip(15 / np.sqrt(len(source) + 1), 0.12, 0.7))
+    opacity = float(np.clip(15 / np.sqrt(len(source) + 1), 0.12, 0.7))
     lines = np.stack([points[source], points[target]], axis=1)
-    axes.add_collection(LineCollection(list(lines), colors=GREY, linewidths=0.3 + faintness, alpha=faintness, zorder=1))
+    axes.add_collection(LineCollection(list(lines), colors=GREY, linewidths=0.3 + opacity, alpha=opacity, zorder=1))
     area, unreachable = float(np.clip(25_000 / len(points), 24, 110)), scene.codes < 0
-    guessed = ~scene.given & ~unreachable
-    sure, shades = scene.confidence[guessed], colours[guessed]
-    shades[:, 3] = _opacity(sure)
-    axes.scatter(*points[guessed].T, s=area * _size(sure), c=shades, linewidths=0, zorder=2)
+    given, predicted = order[scene.given[order]], order[(~scene.given & ~unreachable)[order]]
+    confidence, shades = scene.confidence[predicted], colours[predicted]
+    shades[:, 3] = _opacity(confidence)
+    axes.scatter(*points[predicted].T, s=area * _size(confidence), c=shades, linewidths=0, zorder=2)
     axes.scatter(*points[unreachable].T, s=area / 2, c=GREY, marker="x", linewidths=0.7, zorder=2)
-    boldness = float(np.clip(12 / np.sqrt(scene.given.sum() + 1), 0.7, 2))
-    outline = {"edgecolors": "black", "linewidths": 0.6 * boldness, "marker": "D", "zorder": 3}
-    axes.scatter(*points[scene.given].T, s=area * boldness, c=colours[scene.given], **outline)
+    emphasis = float(np.clip(12 / np.sqrt(len(given) + 1), 0.7, 2))
+    outline = {"edgecolors": "black", "linewidths": 0.6 * emphasis, "marker": "D", "zorder": 3}
+    axes.scatter(*points[given].T, s=area * emphasis, c=colours[given], **outline)
 
 
 def _size(confidence: Any) -> Any:
@@ -93,7 +95,7 @@ def _name_classes(axes: Any, scene: Scene, names: dict[int, str]) -> None:
         points = scene.points[scene.codes == code][:300]
         if len(points):
             centre = points[np.sqrt(np.linalg.norm(points[:, None] - points, axis=2)).sum(axis=0).argmin()]
-            reach = span * np.array([0.005 * (len(text) + 1), 0.012])
+            reach = span * np.array([0.005 * (cell_len(text) + 1), 0.012])
             if all((abs(centre - other) > reach + its_reach).any() for other, its_reach in taken):
                 taken.append((centre, reach))
                 _write(axes, text, centre, (0, 0), ha="center")
@@ -106,8 +108,8 @@ def _write(axes: Any, text: str, point: Floats, offset: tuple[int, int], ha: str
 
 def _key(scene: Scene) -> list[tuple[str, Any]]:
     entries = [("given", _mark(GREY, marker="D", markeredgewidth=1, markeredgecolor="black"))]
-    for text, sure in (("predicted, 100% confident", 1.0), ("60%", 0.6), ("30%", 0.3)):
-        entries.append((text, _mark("#444444", markersize=8 * _size(sure) ** 0.5, alpha=_opacity(sure))))
+    for text, confidence in (("predicted, 100% confident", 1.0), ("60%", 0.6), ("30%", 0.3)):
+        entries.append((text, _mark("#444444", markersize=8 * _size(confidence) ** 0.5, alpha=_opacity(confidence))))
     return entries + [("unreachable", _mark(GREY, marker="x", markeredgewidth=1))] * bool((scene.codes < 0).any())
 
 

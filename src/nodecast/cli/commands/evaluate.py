@@ -2,10 +2,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from nodecast.cli.console import printable, say
+import nodecast as nc
+from nodecast.cli.console import say
 from nodecast.cli.inputs import Inputs
 from nodecast.cli.options import Seed, switch, text
 from nodecast.cli.output import Output, check_side_file
+from nodecast.cli.tables import print_findings, print_table
 from nodecast.core.errors import InputError
 from nodecast.methods import resolve
 
@@ -16,7 +18,7 @@ Several = list[str] | None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class Options:
     """What to run. A list is an option given several times, or with commas."""
 
     method: Annotated[
@@ -24,11 +26,20 @@ class Plan:
     ] = None
     shares: Annotated[Several, text("X,...", "Give these shares of the labels: 0.01,10%.", "--shares")] = None
     per_class: Annotated[Several, text("N,...", "Give this many labels of each class.", "--per-class")] = None
-    split: Annotated[str | None, text("FILE", "A table that marks nodes as train or test.", "--split")] = None
+    split: Annotated[str | None, text("FILE|COLUMN", "What marks nodes as train or test.", "--split")] = None
+    time: Annotated[str | None, text("FILE|COLUMN", "Give the earliest labels, and test the later.", "--time")] = None
+    until: Annotated[Several, text("TIME", "With --time, give the labels up to this one.", "--until")] = None
+    group: Annotated[str | None, text("FILE|COLUMN", "Give whole groups, and test the others.", "--group")] = None
     orders: Annotated[
         Several, text("NAME,...", "Play online: random, breadth-first, adversarial or all.", "--orders", "--order")
     ] = None
     trials: Annotated[int | None, text("N", "Online, play at most this many labels (default 2000).", "--trials")] = None
+    bound: Annotated[
+        bool | None, switch("--bound/--no-bound", "Online, compute mistake bounds; by default only quick ones.")
+    ] = None
+    find: Annotated[str | None, text("CLASS", "Rank methods by average precision for this class.", "--find")] = None
+    numeric: Annotated[bool, switch("--numeric", "The labels are measurements: report RMSE and R2.")] = False
+    by_class: Annotated[bool, switch("--by-class", "Give each class's precision, recall and F1.")] = False
     one_vs_rest: Annotated[bool, switch("--one-vs-rest", "Average over each class against the rest.")] = False
     repeats: Annotated[
         Several, text("N|sum|max", "Draws of each setting (default 5), or how to merge repeated edges.", "--repeats")
@@ -36,8 +47,8 @@ class Plan:
     seed: Seed = 0
 
     def arguments(self) -> dict[str, Any]:
-        """For `compare`, but for the split."""
-        from nodecast.evaluation.settings import ORDERS, order_name
+        """Those of a `Plan`, but for what `columns` names."""
+        from nodecast.evaluation.online import ORDERS, order_name
 
         draws = [_number("--repeats", word, int) for word in _words(self.repeats) if word not in _MERGES]
         orders = _words(self.orders)
@@ -49,8 +60,15 @@ class Plan:
             "repeats": draws[-1] if draws else None,
             "trials": self.trials,
         }
-        given = {name: value for name, value in arguments.items() if value is not None}
-        return given | {"one_vs_rest": self.one_vs_rest, "seed": self.seed}
+        plain = ("until", "bound", "find", "numeric", "by_class", "one_vs_rest", "seed")
+        arguments |= {name: getattr(self, name) for name in plain}
+        return {name: value for name, value in arguments.items() if value is not None}
+
+    @property
+    def columns(self) -> dict[str, tuple[str, str]]:
+        """By the argument of a `Plan`: the option that was given, and the file or column that it names."""
+        named = {"split": ("split", self.split), "time": ("time", self.time), "groups": ("group", self.group)}
+        return {argument: (option, name) for argument, (option, name) in named.items() if name is not None}
 
     @property
     def merge(self) -> str | None:
@@ -64,39 +82,54 @@ _MERGES = ("sum", "max")
 def command(
     output: Output,
     inputs: Inputs,
-    plan: Plan,
+    options: Options,
     report: Annotated[str | None, text("FILE", "Also write an HTML page with charts.", "--report")] = None,
     as_json: Annotated[bool, switch("--json", "The same as --format json.")] = False,
 ) -> None:
     """Compare methods on your own graph.
 
     Hides some of the labels, has each method predict them from the rest, and prints errors and times. By default it
-    gives 1%, 10%, 50% and 80% of the labels. With -o or --format, the table has all its columns and digits.
+    gives 1%, 10%, 50% and 80% of the labels. A COLUMN is one of LABELS. With -o or --format, the table has all
+    its columns and digits.
     """
-    from nodecast.evaluation.comparison import compare
-    from nodecast.evaluation.report import check_report, write_report
-    from nodecast.io.labels import read_labels
+    from nodecast.evaluation.plan import Plan
+    from nodecast.evaluation.report.comparison import write_report
+    from nodecast.evaluation.report.page import check_report, file_names
+    from nodecast.evaluation.results import compare
 
-    arguments, paths = plan.arguments(), [*inputs.paths, plan.split]
+    plan = Plan(**options.arguments(), **options.columns, for_report=report is not None)  # type: ignore[arg-type]
     as_data = as_json or output.format is not None or output.output == "-"
-    output = replace(output, format="json" if as_json else output.format).check(*paths)
+    output = replace(output, format="json" if as_json else output.format).check()
     if report is not None:
-        check_side_file("--report", report, *paths, output.output)
+        check_side_file("--report", report)
         check_report(report)
-    graph, truth = replace(inputs, graph_options=replace(inputs.graph_options, repeats=plan.merge)).read()
-    if plan.split is not None:
-        options = inputs.label_options
-        arguments["split"] = read_labels(plan.split, graph=graph, aliases=options.aliases, encoding=options.encoding)
-    comparison = compare(graph, truth, **arguments, for_report=report is not None)
-    for note in comparison.notes:
+    inputs = replace(inputs, graph_options=replace(inputs.graph_options, repeats=options.merge))
+    graph, truth = inputs.read(options.numeric)
+    columns: dict[str, Any] = {key: _column(inputs, graph, *named) for key, named in options.columns.items()}
+    comparison = compare(graph, truth, replace(plan, **columns))
+    for note in comparison.notes + comparison.findings * as_data:
         say(note)
     if as_data or output.output is not None:
-        output.write(comparison.table)
+        output.write(comparison.by_class if options.by_class else comparison.table)
     if not as_data:
-        _print_table(comparison)
+        _print(comparison)
     if report is not None:
-        write_report(comparison, report, None if inputs.graph == "-" else Path(inputs.graph).name)
+        write_report(comparison, report, file_names(graph=inputs.graph, labels=inputs.labels or inputs.graph))
         say(f"Wrote {report}")
+
+
+def _column(inputs: Inputs, graph: "nc.Graph", option: str, name: str) -> "nc.Labels":
+    """A value for each node, from a file of its own or from a column beside the labels."""
+    options, beside = inputs.label_options, inputs.labels or inputs.graph
+    as_written: dict[str, Any] = {"graph": graph, "as_classes": True, "unlabelled": []}
+    if name == "-" or Path(name).expanduser().exists():
+        return nc.read_labels(name, aliases=options.aliases, encoding=options.encoding, **as_written)
+    if not Path(beside).expanduser().exists() or Path(beside).is_fifo():
+        raise InputError(f"There is no file {name!r} for --{option}. To name a column, the labels must be a file.")
+    try:
+        return nc.read_labels(beside, options.node, name, **options.arguments | as_written)
+    except InputError as error:
+        raise InputError(f"There is no file {name!r}. {str(error).replace('for --label', f'for --{option}')}") from None
 
 
 def _words(values: Several) -> list[str]:
@@ -122,15 +155,11 @@ def _number(option: str, word: str, kind: type[int] | type[float]) -> float:
         raise InputError(f"{option} takes {wanted}, not {word!r}.") from None
 
 
-def _print_table(comparison: "Comparison") -> None:
+def _print(comparison: "Comparison") -> None:
     from nodecast.evaluation import display
 
-    rows = [(list(display.HEADER), False), *display.cells(comparison.table)]
-    widths, setting = [max(len(row[column]) for row, _ in rows) for column in range(len(display.HEADER))], None
-    for row, best in rows:
-        if setting not in (None, row[0]):
-            print()
-        cells, setting = [row[0] * (row[0] != setting), *row[1:]], row[0]
-        aligned = ((str.ljust if at < display.NAMES else str.rjust)(cell, widths[at]) for at, cell in enumerate(cells))
-        print(printable("  ".join(aligned) + " *" * best))
-    print(f"\n* The least error of its setting.\n{display.legend(comparison.repeats, comparison.one_vs_rest)}")
+    for table in display.results(comparison):
+        print_table(table)
+    if comparison.plan.by_class:
+        print_table(display.by_class(comparison))
+    print_findings(comparison.findings, display.legend(comparison))

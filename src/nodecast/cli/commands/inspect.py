@@ -6,12 +6,16 @@ from typing import Annotated, Any
 from nodecast.cli.console import counted, printable
 from nodecast.cli.inputs import Inputs
 from nodecast.cli.options import Seed, switch
+from nodecast.cli.tables import WIDTH, print_paragraphs, print_table
 
-_CLASSES_SHOWN = 8
+_CLASSES_SHOWN, _ROWS_SHOWN = 8, 12
 
 
 def command(
-    inputs: Inputs, seed: Seed = 0, as_json: Annotated[bool, switch("--json", "Print one object.")] = False
+    inputs: Inputs,
+    seed: Seed = 0,
+    numeric: Annotated[bool, switch("--numeric", "The labels are measurements: report RMSE and R2.")] = False,
+    as_json: Annotated[bool, switch("--json", "Print one object.")] = False,
 ) -> None:
     """Describe a graph, and say if it predicts the labels.
 
@@ -20,13 +24,14 @@ def command(
     """
     from nodecast.evaluation.inspection import inspect
 
-    facts = inspect(*inputs.read_any(), seed)
+    facts = inspect(*inputs.read_any(numeric), seed, numeric=numeric)
     if as_json:
         return print(json.dumps(facts))
     for name, line in (*_of_graph(facts), *(_of_labels(facts) if "labels" in facts else ())):
-        print(textwrap.fill(printable(line), 110, initial_indent=f"{name:13}", subsequent_indent=" " * 13))
+        print(textwrap.fill(printable(line), WIDTH, initial_indent=f"{name:13}", subsequent_indent=" " * 13))
     if "prediction" in facts:
-        print(f"\n{textwrap.fill(_verdict(facts['prediction']), 110)}")
+        print()
+        _print_prediction(facts["prediction"])
 
 
 def _of_graph(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -39,14 +44,19 @@ def _of_graph(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _of_labels(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    labels = facts["labels"]
+    lacking = f" ({labels['not_in_graph']:,} on nodes that the graph lacks)" * bool(labels["not_in_graph"])
+    yield "Labels", f"{labels['count']:,} given{lacking}, {labels['unlabelled']:,} to predict"
+    yield "Unreachable", f"{labels['unreachable']:,}" + " (no label in their component)" * bool(labels["unreachable"])
+    yield from [("Values", _spread(labels["values"]))] if "values" in labels else _of_classes(facts)
+
+
+def _of_classes(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     labels, alike, cut = facts["labels"], facts["homophily"], facts["cutsize"]
     sizes = [f"{name!r} {size:,} ({size / labels['count']:.1%})" for name, size in labels["classes"].items()]
     if len(sizes) > _CLASSES_SHOWN:
         sizes[_CLASSES_SHOWN - 2 : -1] = ["..."]
-    lacking = f" ({labels['not_in_graph']:,} on nodes that the graph lacks)" * bool(labels["not_in_graph"])
-    yield "Labels", f"{labels['count']:,} given{lacking}, {labels['unlabelled']:,} to predict"
     yield "Classes", f"{len(labels['classes']):,}: {', '.join(sizes)}"
-    yield "Unreachable", f"{labels['unreachable']:,}" + " (no label in their component)" * bool(labels["unreachable"])
     if not alike["edges"]:
         yield "Homophily", "unknown, as is the cutsize: no edge has two labelled ends"
         return
@@ -59,9 +69,17 @@ def _of_labels(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Cutsize", ". ".join([f"{size}; {expected}{partial}", *cut["notes"]])
 
 
-def _verdict(prediction: dict[str, Any]) -> str:
+def _print_prediction(prediction: dict[str, Any]) -> None:
+    from nodecast.evaluation import display
+
+    if classes := prediction.get("classes"):
+        largest = sorted(classes, key=lambda name: -classes[name]["tested"])[:_ROWS_SHOWN]
+        print_table(display.classes({"label": name, **classes[name]} for name in largest))
+        others = f" --json has the {len(classes) - len(largest):,} smaller classes too." * (len(classes) > len(largest))
+        print(f"The calibration error is {100 * prediction['calibration_error']:.1f} points.{others}")
     more = prediction.get("not_reached")
-    return prediction["sentence"] + (f" Another {more:,} had no other label in their component." if more else "")
+    unreached = f" Another {more:,} had no other label in their component." if more else ""
+    print_paragraphs([prediction["sentence"] + unreached])
 
 
 def _spread(spread: dict[str, float] | None) -> str:

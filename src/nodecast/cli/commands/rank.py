@@ -1,5 +1,4 @@
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
@@ -9,12 +8,12 @@ from nodecast.cli.inputs import GraphFile
 from nodecast.cli.label_options import LabelOptions
 from nodecast.cli.options import Seed, refuse_given, switch, text
 from nodecast.cli.output import Output, check_side_file
+from nodecast.cli.tables import print_findings, print_table
 from nodecast.core.errors import InputError
 from nodecast.core.progress import progress
 
 if TYPE_CHECKING:
     from nodecast import Graph
-    from nodecast.evaluation.ranking import Trials
     from nodecast.tables.sets import Sets
 
 
@@ -72,8 +71,9 @@ def command(
     --top (by default 10) beside personalised PageRank; -o or --format then gives a row for each label.
     """
     from nodecast.api.ranking import Ranking, check_limits
-    from nodecast.evaluation import ranking
-    from nodecast.evaluation.report import check_report
+    from nodecast.evaluation import display
+    from nodecast.evaluation import ranking_trials as ranking
+    from nodecast.evaluation.report.page import check_report, file_names
     from nodecast.evaluation.report.ranking import write_ranking_report
 
     check_limits(top, per_node)
@@ -98,18 +98,18 @@ def command(
     share = ranking.SHARE if share is None else share
     trials = ranking.try_ranking(graph, positives, negatives, share, ranking.REPEATS, top or ranking.K, seed)
     say("Evaluation", trials.notes)
-    output.write(trials.table) if as_data else _print_means(trials)
+    if as_data:
+        say(trials.finding)
+        output.write(trials.table)
+    else:
+        print_table(display.ranking(trials))
+        print_findings([trials.finding], display.ranking_legend(trials))
     if report is not None:
-        write_ranking_report(trials, report, None if graph_file.graph == "-" else Path(graph_file.graph).name)
+        sources = file_names(graph=graph_file.graph, labels=members.positives, negatives=members.negatives)
+        write_ranking_report(trials, report, sources)
         say(f"Wrote {report}")
 
 
 def _describe(name: str, sets: "Sets") -> None:
     labels = "one set" if sets.labels is None else counted(len(sets), "label")
     say(f"{name}: {counted(len(sets.nodes), 'node')}, {labels}", sets.notes)
-
-
-def _print_means(trials: "Trials") -> None:
-    print(f"method    average precision %  {f'precision at {trials.k} %':>20}")
-    for method, average, at_k in trials.means.itertuples():
-        print(f"{method:10}{100 * average:19.1f}  {100 * at_k:20.1f}")

@@ -1,4 +1,4 @@
-"""Place a small graph in the plane, from its edges alone: the labels have no say in it."""
+"""Force-directed layout of a small graph, from its edges alone."""
 
 import numpy as np
 
@@ -13,28 +13,28 @@ _ROUNDS = 200
 _GRAVITY = 0.1
 
 
-def place(graph: Adjacency, rng: np.random.Generator) -> Floats:
-    """Edges pull and all nodes push, as in ForceAtlas2 (Jacomy et al. 2014), from a start that has no folds."""
+def force_layout(graph: Adjacency, rng: np.random.Generator) -> Floats:
+    """Edges attract and all nodes repel, as in ForceAtlas2 (Jacomy et al. 2014), starting from pivot MDS."""
     n, edges = graph.n_nodes, np.diff(graph.indptr)
     mass = (1 + edges).astype(np.float32)
     radius = np.sqrt(mass.sum())
-    x, y = np.ascontiguousarray(radius * (_unfolded(graph, rng) + rng.normal(0, 0.01, (n, 2))).T, np.float32)
+    x, y = np.ascontiguousarray(radius * (_pivot_mds(graph, rng) + rng.normal(0, 0.01, (n, 2))).T, np.float32)
     relative = graph.weights / graph.degree[graph.rows()] * edges[graph.rows()]  # to the node's mean edge
-    pulls = graph.to_scipy()
-    pulls.data = relative + 1e-3
-    pulls = (pulls + pulls.T) / 2
+    attraction = graph.to_scipy()
+    attraction.data = relative + 1e-3
+    attraction = (attraction + attraction.T) / 2
     gravity = _GRAVITY * mass * np.where(graph.n_components > 1, 1, 0.01)
     with progress("Placing nodes", _ROUNDS) as advance:
-        for longest in radius * np.geomspace(0.2, 0.002, _ROUNDS):
-            _move(graph.indptr, graph.indices, pulls.data, mass, gravity, longest, x, y)
+        for limit in radius * np.geomspace(0.2, 0.002, _ROUNDS):
+            _move(graph.indptr, graph.indices, attraction.data, mass, gravity, limit, x, y)
             advance(1)
     return np.column_stack([x, y]).astype(float)
 
 
-def _unfolded(graph: Adjacency, rng: np.random.Generator) -> Floats:
+def _pivot_mds(graph: Adjacency, rng: np.random.Generator) -> Floats:
     """The largest component by classical scaling of the hops to a few pivots, and the others around it."""
-    turns = rng.uniform(0, 2 * np.pi, graph.n_components)[graph.component]
-    points = 3 * np.column_stack([np.cos(turns), np.sin(turns)])
+    angles = rng.uniform(0, 2 * np.pi, graph.n_components)[graph.component]
+    points = 3 * np.column_stack([np.cos(angles), np.sin(angles)])
     nodes = np.flatnonzero(graph.component == np.bincount(graph.component).argmax()).astype(np.int32)
     if len(nodes) > 2:
         pivots = rng.permutation(nodes)[:_PIVOTS, None]
@@ -47,20 +47,27 @@ def _unfolded(graph: Adjacency, rng: np.random.Generator) -> Floats:
 
 @kernel(allocates=False, fastmath=True)
 def _move(
-    indptr: Offsets, indices: Ints, pulls: Floats, mass: Array, gravity: Floats, longest: float, x: Array, y: Array
+    indptr: Offsets,
+    indices: Ints,
+    attraction: Floats,
+    mass: Array,
+    gravity: Floats,
+    limit: float,
+    x: Array,
+    y: Array,
 ) -> None:
     for node in range(len(x)):
         here_x, here_y = x[node], y[node]
-        push_x = push_y = np.float32(0)
+        repulsion_x = repulsion_y = np.float32(0)
         for other in range(len(x)):
             dx, dy = here_x - x[other], here_y - y[other]
-            push = mass[other] / (dx * dx + dy * dy + np.float32(0.01))
-            push_x, push_y = push_x + push * dx, push_y + push * dy
+            repulsion = mass[other] / (dx * dx + dy * dy + np.float32(0.01))
+            repulsion_x, repulsion_y = repulsion_x + repulsion * dx, repulsion_y + repulsion * dy
         stiffness = gravity[node] + 1e-9
-        force_x, force_y = mass[node] * push_x - stiffness * here_x, mass[node] * push_y - stiffness * here_y
+        force_x, force_y = mass[node] * repulsion_x - stiffness * here_x, mass[node] * repulsion_y - stiffness * here_y
         for entry in range(indptr[node], indptr[node + 1]):
-            force_x += pulls[entry] * (x[indices[entry]] - here_x)
-            force_y += pulls[entry] * (y[indices[entry]] - here_y)
-            stiffness += pulls[entry]
-        step = min(1 / stiffness, longest / (np.sqrt(force_x * force_x + force_y * force_y) + 1e-9))
+            force_x += attraction[entry] * (x[indices[entry]] - here_x)
+            force_y += attraction[entry] * (y[indices[entry]] - here_y)
+            stiffness += attraction[entry]
+        step = min(1 / stiffness, limit / (np.sqrt(force_x * force_x + force_y * force_y) + 1e-9))
         x[node], y[node] = here_x + step * force_x, here_y + step * force_y

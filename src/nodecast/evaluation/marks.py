@@ -1,0 +1,133 @@
+"""What users say about each labelled node, in the forms that they hold it: train or test, a time, a group."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from nodecast.core.arrays import Array, Ints
+from nodecast.core.errors import InputError
+from nodecast.evaluation.splits import Split
+from nodecast.evaluation.truth import Truth
+from nodecast.graph.columns import as_column, to_list
+from nodecast.graph.index import Index
+from nodecast.graph.labels import Labels
+
+_TRAIN, _TEST = ("train", "training", "true"), ("test", "testing", "false")
+
+
+def fixed_split(truth: Truth, split: Any) -> Split:
+    """Unless the split names the nodes to test, they are all that it does not mention."""
+    if hasattr(split, "train_mask"):  # PyTorch Geometric's Data
+        split = {"train": split.train_mask, "test": getattr(split, "test_mask", None)}
+    elif isinstance(split, tuple) and len(split) in (2, 3) and all(_is_several(truth, part) for part in split):
+        split = dict(zip(("train", "test", "validation"), (split[0], split[-1], split[1]), strict=True))
+    if isinstance(split, Mapping) and any(_is_several(truth, split.get(name)) for name in _TRAIN):
+        parts = {name: _rows(truth, nodes) for name, nodes in split.items() if nodes is not None}
+    elif isinstance(split, Mapping) or hasattr(split, "iloc") or _holds_marks(truth, split):
+        parts = _marked(truth, split)
+    else:
+        parts = {"train": _rows(truth, split, must_exist=True)}
+    given, tested = ([rows for name, rows in parts.items() if name in names] for names in (_TRAIN, _TEST))
+    rest = np.setdiff1d(range(len(truth.labels)), np.concatenate([*parts.values()]))
+    return _checked(truth, np.concatenate(given), np.concatenate(tested) if tested else rest)
+
+
+def codes_of(truth: Truth, values: Any, what: str) -> tuple[Index, Ints]:
+    """The distinct values, and each row's position among them. Every labelled node needs one."""
+    values = _by_node(truth, values, what)
+    positions = values.nodes.find(truth.labels.nodes.column)
+    if len(lacking := np.flatnonzero(positions < 0)):
+        raise InputError(
+            f"{len(lacking):,} of the {len(positions):,} labelled nodes have no {what}, such as "
+            f"{truth.labels.nodes[lacking[0]]!r}. Give each one, or leave its label out."
+        )
+    return values.classes, values.codes[positions]
+
+
+def times_of(truth: Truth, values: Any, limits: list[Any]) -> tuple[Array, Array]:
+    """Each row's time, and the `limits` in the same unit: numbers, or else dates."""
+    import pandas as pd
+
+    distinct, codes = codes_of(truth, values, "time")
+    known = to_list(distinct.column)
+    try:
+        return np.array(known, float)[codes], np.array(limits, float)
+    except (TypeError, ValueError):
+        pass
+    texts = pd.Series([*known, *limits], dtype=object).astype(str).str.strip().str.replace("/", "-")
+    dates = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce").dt.tz_localize(None).to_numpy()
+    for at in np.flatnonzero(np.isnat(dates))[:1]:
+        raise InputError(
+            f"Cannot order the time {[*known, *limits][at]!r}. Give all times as numbers, or all as dates with the "
+            "year first, such as 2024-03-31."
+        )
+    whole_day = texts[len(known) :].str.len().to_numpy() <= len("2024-03-31")  # up to a day includes all of it
+    ends = dates[len(known) :] + whole_day * (np.timedelta64(1, "D") - np.timedelta64(1, "us"))
+    return dates[: len(known)][codes], ends
+
+
+def _by_node(truth: Truth, values: Any, what: str) -> Labels:
+    """Entry i of an array belongs to the node named i."""
+    if isinstance(values, Mapping) or hasattr(values, "iloc"):
+        return Labels.of(values)
+    column = as_column(_plain(values), f"The {what}")
+    if len(column) != truth.graph.n_nodes or (truth.graph.index.find(as_column(range(len(column)), what)) < 0).any():
+        raise InputError(
+            f"Entry i of an array is the {what} of the node named i, but this one has {len(column):,} entries, and the "
+            f"{truth.graph.n_nodes:,} nodes are not named 0 to {len(column) - 1:,}. Pass a mapping or a pandas Series."
+        )
+    return Labels.from_columns(range(len(column)), column)
+
+
+def _marked(truth: Truth, split: Any) -> dict[str, Array]:
+    """The labelled rows under each mark."""
+    marks = _by_node(truth, split, "split")
+    names = [str(name).strip().lower() for name in to_list(marks.classes.column)]
+    if not set(names) & set(_TRAIN):
+        raise InputError(
+            f"The split must mark nodes as 'train' and 'test', but has {str(names[:5])[1:-1]}. To split by other "
+            "values, use --group or --time."
+        )
+    mark, rows = np.array(names, object)[marks.codes], truth.labels.nodes.find(marks.nodes.column)
+    parts = {name: rows[(mark == name) & (rows >= 0)] for name in dict.fromkeys(names)}
+    return {"train": parts["true"]} if set(names) <= {"true", "false"} else parts
+
+
+def _rows(truth: Truth, nodes: Any, must_exist: bool = False) -> Array:
+    """The labelled rows among a list of nodes, or those of a mask."""
+    nodes = _plain(nodes)
+    if len(cells := to_list(as_column(nodes, "The split"))) and all(isinstance(cell, bool) for cell in cells):
+        return _marked(truth, nodes)["train"] if any(cells) else np.zeros(0, int)
+    index = Index.of(cells, "split")
+    rows = truth.labels.nodes.find(index.column)
+    for at in np.flatnonzero(rows < 0).tolist():
+        if must_exist or index[at] not in truth.graph:
+            raise InputError(f"The split names the node {index[at]!r}, which has no label.")
+    return rows[rows >= 0]
+
+
+def _plain(values: Any) -> Any:
+    values = values.cpu().numpy() if hasattr(values, "cpu") else values
+    if isinstance(values, np.ndarray) and values.dtype == bool and values.ndim == 2:
+        raise InputError(f"The mask has the shape {values.shape}, a split in each column. Pass one, as mask[:, 0].")
+    return values
+
+
+def _holds_marks(truth: Truth, split: Any) -> bool:
+    """Whether an array has a word such as train for each node, and is no list of ids."""
+    return isinstance(split, list | np.ndarray) and "train" in list(map(str, split)) and "train" not in truth.graph
+
+
+def _is_several(truth: Truth, value: Any) -> bool:
+    """A tuple may be one node's id."""
+    is_id = isinstance(value, str) or (isinstance(value, tuple) and value in truth.graph)
+    return hasattr(value, "__len__") and not is_id
+
+
+def _checked(truth: Truth, given: Array, tested: Array) -> Split:
+    if not len(given) or not len(tested):
+        raise InputError(f"The split has no labelled node to {'test' if len(given) else 'train'} on.")
+    for row in np.intersect1d(given, tested)[:1]:
+        raise InputError(f"The split has the node {truth.labels.nodes[row]!r} both to train on and to test.")
+    return Split("given split", "split", lambda _: (given, tested))
