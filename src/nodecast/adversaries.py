@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from nodecast.api.learner import refuse_seen
 from nodecast.api.trials import Player, Replay, replay
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.types import GraphLike, LabelsLike
@@ -66,6 +67,7 @@ def greedy(learner: Player, truth: LabelsLike, seed: int = 0) -> Game:
     truth = as_labels(truth)
     rows = np.random.default_rng(whole_number("seed", seed)).permutation(len(truth))
     waiting = list(zip(to_list(truth.nodes.take(rows)), to_list(truth.classes.take(truth.codes[rows])), strict=True))
+    refuse_seen(learner, (node for node, _ in waiting))
     transcript = _Transcript(learner)
     while waiting:
         right = []

@@ -1,3 +1,6 @@
+from dataclasses import dataclass
+from typing import ClassVar
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,3 +75,35 @@ def test_guessing_names_the_commonest_class_though_the_given_ones_tie(shared, na
     table = nc.evaluate(graph, truth, "vote", repeats=1, **options)
     assert table.baseline_error[0] == pytest.approx(error, abs=5e-4)
     assert ("no method beats guessing" in table.attrs["notes"][0]) == (name == "actor")
+
+
+@dataclass(frozen=True)
+class Spy(nc.Method):
+    """Records what it is given."""
+
+    name = "spy"
+    uses_attributes = True
+    tasks: ClassVar[list] = []
+
+    def fit(self, task):
+        self.tasks.append(task)
+        return nc.Fit(np.ones((task.graph.n_nodes, task.n_classes)))
+
+
+def test_every_task_has_the_relations_and_the_features_but_no_leak(tmp_path):
+    nodes = np.arange(60)
+    truth = dict(enumerate(nodes[:40] % 2)) | {"elsewhere": 0}
+    features = pd.DataFrame({"age": nodes**2 % 17, "reviewed": np.where(nodes < 40, nodes % 7, np.nan)})
+    graph = nc.Graph.from_edges(nodes[:-1], nodes[1:], directed=True).with_features(features)
+    seen, Spy.tasks[:] = [], []
+    methods = [Spy(), lambda graph: seen.append(graph.features.columns) or Constant()]
+    table = nc.evaluate(graph, truth, methods, 0.5, 1, orders="random", trials=1, report=tmp_path / "report.html")
+    assert table.method[:3].tolist() == ["spy", "spy, graph alone", "spy, features alone"]
+    both, without_features, without_edges = Spy.tasks[:3]
+    assert (both.attributes.features.columns, both.attributes.features.shape[0]) == (("age",), 61)
+    assert (len(both.attributes.relations[0].indptr), len(both.nodes)) == (62, 20)
+    assert (without_features.attributes.features, len(without_features.attributes.relations)) == (None, 1)
+    assert (without_edges.graph.n_edges, without_edges.attributes.relations) == (0, ())
+    assert set(seen) == {("age",)}
+    assert "Graph and features" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert any("'reviewed' is not used" in note for note in table.attrs["notes"])

@@ -70,12 +70,12 @@ def test_no_group_is_both_given_and_tested(others, seed):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"split": TRAIN[:7]}, "7 entries"),
+        ({"split": TRAIN[:7]}, "row i is for the node named i"),
         ({"split": np.column_stack([TRAIN, TEST])}, r"mask\[:, 0\]"),
         ({"split": (TRAIN, TRAIN)}, "both to train on and to test"),
         ({"split": np.zeros(8, bool)}, "no labelled node to train on"),
         ({"time": {0: 1, 1: 2}}, "5 of the 7 labelled nodes have no time"),
-        ({"time": ["03/04/2024"] * 4 + ["04/03/2024"] * 4}, "year first"),
+        ({"time": ["03/04/2024"] * 4 + ["04/03/2024"] * 4}, "day or the month"),
         ({"time": range(8), "until": 6}, "No label has a time after 6"),
         ({"time": [1] * 8}, "the same time"),
         ({"until": 3}, "needs the time"),

@@ -18,11 +18,17 @@ from nodecast.core.errors import InputError
 from nodecast.evaluation.measures import Predictions
 from nodecast.evaluation.splits import listed
 from nodecast.evaluation.truth import Truth
+from nodecast.graph.adjacency import Adjacency
+from nodecast.graph.attributes import Attributes
 from nodecast.graph.columns import as_column, to_list
 from nodecast.laplacian.interpolation import minimiser
 from nodecast.methods import resolve
 
 GUESSING = "guessing"
+PARTS = {
+    "graph": "without the features",
+    "features": "without the edges. Summaries of the edges' features count as features",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +48,17 @@ class Candidate(ABC):
 @dataclass(frozen=True, eq=False)
 class OfMethod(Candidate):
     method: Method
+    alone: str | None = None  # in an ablation, the one of `PARTS` that the method is given
 
     @property
     def description(self) -> str:
-        return _summary(type(self.method))
+        return _summary(type(self.method)) if self.alone is None else f"The same, {PARTS[self.alone]}."
+
+    def ablations(self) -> "list[OfMethod]":
+        return [OfMethod(f"{self.name}, {part} alone", self.method, part) for part in PARTS]
 
     def predict(self, truth: Truth, given: Array, tested: Array, seed: int) -> Predictions:
-        task = replace(truth.task, nodes=truth.task.nodes[given], codes=truth.task.codes[given], seed=seed)
+        task = replace(self._seen(truth.task), nodes=truth.task.nodes[given], codes=truth.task.codes[given], seed=seed)
         if truth.values is None:
             return self._classify(task, truth.task.nodes[tested], truth.positive)
         values = truth.values[given]
@@ -56,6 +66,16 @@ class OfMethod(Candidate):
 
     def learner(self, truth: Truth, seed: int) -> Player:
         return Learner(truth.graph, self.method, None, seed)
+
+    def _seen(self, task: Task) -> Task:
+        if not self.method.uses_attributes:
+            return replace(task, attributes=Attributes())
+        if self.alone == "graph":
+            return replace(task, attributes=replace(task.attributes, features=None))
+        if self.alone == "features":
+            edgeless = Adjacency(np.zeros_like(task.graph.indptr), task.graph.indices[:0], task.graph.weights[:0])
+            return replace(task, graph=edgeless, attributes=replace(task.attributes, relations=()))
+        return task
 
     def _classify(self, task: Task, nodes: Ints, positive: int | None) -> Predictions:
         classes, codes = np.unique(task.codes, return_inverse=True)  # as for a user who has only these labels

@@ -13,8 +13,7 @@ from nodecast.evaluation.plan import REPEATS, TRIALS, Plan
 from nodecast.evaluation.report.comparison import write_report
 from nodecast.evaluation.report.page import check_report
 from nodecast.evaluation.results import compare
-from nodecast.graph.labels import Labels
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import graph_and_labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,6 +41,7 @@ def evaluate(
     one_vs_rest: bool = False,
     find: Label | None = None,
     numeric: bool = False,
+    ablation: bool | None = None,
     by_class: bool = False,
     report: PathLike | None = None,
 ) -> pd.DataFrame:
@@ -89,6 +89,9 @@ def evaluate(
         beside a dominant one.
     numeric : bool, default False
         The labels are measurements: evaluate regression.
+    ablation : bool, optional
+        Whether a method that uses features also runs on the graph alone and on the features alone. By default it does
+        in a report, and where no methods are named.
     by_class : bool, default False
         Return each class's figures instead.
     report : path, optional
@@ -139,12 +142,13 @@ def evaluate(
         one_vs_rest=one_vs_rest,
         find=find,
         numeric=numeric,
+        ablation=ablation,
         by_class=by_class,
         for_report=report is not None,
     )
     if report is not None:
         check_report(report)
-    comparison = compare(as_graph(graph), Labels.of(truth), plan)
+    comparison = compare(*graph_and_labels(graph, truth, numeric), plan)
     if report is not None:
         write_report(comparison, report)
     return comparison.by_class if by_class else comparison.table

@@ -101,6 +101,15 @@ def _mark(lead: Lead) -> str:
     return BEST if lead.size == 0 else "" if lead.is_clear else TIED
 
 
+def ablation(comparison: Comparison, both: str, graph: str, features: str) -> TextTable:
+    """A row for each batch setting."""
+    rows = []
+    for setting in (setting for setting in comparison.settings if setting.kind != "online"):
+        figures = (comparison.rows(setting).loc[name] for name in (graph, features, both, GUESSING))
+        rows.append(Row([setting.name, *(cells("", values, [setting.measure])[1] for values in figures)]))
+    return TextTable([both, "graph alone", "features alone", "both", GUESSING], {"": rows})
+
+
 def ranking(trials: Trials) -> TextTable:
     columns = [*MEASURES, "given", "hidden", *["hidden_negatives"] * bool(trials.means["hidden_negatives"].any())]
     names = [name.replace("at k", f"at {trials.k}") for name in header("method", columns)]

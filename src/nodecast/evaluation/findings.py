@@ -40,6 +40,19 @@ def finding(measure: str, over_next: Lead | None, over_guessing: Lead) -> str:
     return _leading(measure, over_next)
 
 
+def contributions(setting: str, measure: str, over_graph: Lead, over_features: Lead) -> str:
+    """From a method's leads over itself on the graph alone, and on the features alone."""
+
+    def effect(lead: Lead) -> str:
+        noise = "" if abs(lead.size) > lead.margin else ", which may be noise"
+        return f"{'gains' if lead.size >= 0 else 'loses'} {lead.amount(measure)}{noise}"
+
+    return (
+        f"With {setting}, adding the features to the graph {effect(over_graph)}. Adding the graph to the features "
+        f"{effect(over_features)}."
+    )
+
+
 def _leading(measure: str, lead: Lead) -> str:
     if not lead.size:
         return f"{lead.first} and {lead.second} tie for the lead."

@@ -15,7 +15,7 @@ from nodecast.evaluation import verdict
 from nodecast.evaluation.truth import Truth
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import as_graph, as_labels
 from nodecast.trees.forest import Forest
 
 _TREES = 10
@@ -38,8 +38,8 @@ def inspect(graph: GraphLike, labels: LabelsLike | None = None, seed: int = 0, *
     Returns
     -------
     dict
-        Plain values, under ``nodes``, ``edges``, ``components``, ``degrees`` and ``weights``. Labels add ``labels``
-        and ``prediction``, and classes add ``homophily`` and ``cutsize``.
+        Plain values, under ``nodes``, ``edges``, ``components``, ``degrees`` and ``weights``. Labels add ``labels``,
+        ``prediction`` and ``notes`` on features that leak them. Classes add ``homophily`` and ``cutsize``.
 
         ``prediction`` has a ``verdict`` (``"yes"``, ``"slightly"``, ``"no"`` or ``"unclear"``) and a ``sentence``.
         With enough labels it has the ``accuracy``, its 95% ``interval``, the ``baseline`` of guessing, the
@@ -66,9 +66,9 @@ def inspect(graph: GraphLike, labels: LabelsLike | None = None, seed: int = 0, *
     }
     if labels is None:
         return facts
-    labels = Labels.of(labels)
+    labels = as_labels(labels, graph, numeric)
     truth = Truth.of(graph, labels, numeric=numeric)
-    facts["labels"] = _coverage(graph, truth.task)
+    facts |= {"labels": _coverage(graph, truth.task), "notes": list(truth.task.attributes.notes)}
     if truth.values is not None:
         facts["labels"]["values"] = _spread(truth.values)
     else:

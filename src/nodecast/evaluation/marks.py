@@ -4,16 +4,21 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from nodecast.core.arrays import Array, Ints
+from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError
 from nodecast.evaluation.splits import Split
 from nodecast.evaluation.truth import Truth
 from nodecast.graph.columns import as_column, to_list
 from nodecast.graph.index import Index
 from nodecast.graph.labels import Labels
+from nodecast.tables.coerce import as_labels
+from nodecast.tables.dates import days, is_dates
+from nodecast.tables.table import Table
 
-_TRAIN, _TEST = ("train", "training", "true"), ("test", "testing", "false")
+_TRAIN, _TEST = ("train", "training"), ("test", "testing")
+_ALL_DAY = 1 - 1e-10  # up to a day includes all of it
 
 
 def fixed_split(truth: Truth, split: Any) -> Split:
@@ -35,7 +40,7 @@ def fixed_split(truth: Truth, split: Any) -> Split:
 
 def codes_of(truth: Truth, values: Any, what: str) -> tuple[Index, Ints]:
     """The distinct values, and each row's position among them. Every labelled node needs one."""
-    values = _by_node(truth, values, what)
+    values = _by_node(truth, values)
     positions = values.nodes.find(truth.labels.nodes.column)
     if len(lacking := np.flatnonzero(positions < 0)):
         raise InputError(
@@ -46,59 +51,52 @@ def codes_of(truth: Truth, values: Any, what: str) -> tuple[Index, Ints]:
 
 
 def times_of(truth: Truth, values: Any, limits: list[Any]) -> tuple[Array, Array]:
-    """Each row's time, and the `limits` in the same unit: numbers, or else dates."""
-    import pandas as pd
-
+    """Each row's time and the `limits`, as numbers. Dates count in days."""
     distinct, codes = codes_of(truth, values, "time")
     known = to_list(distinct.column)
     try:
-        return np.array(known, float)[codes], np.array(limits, float)
+        times = np.array(known, float)
     except (TypeError, ValueError):
-        pass
-    texts = pd.Series([*known, *limits], dtype=object).astype(str).str.strip().str.replace("/", "-")
-    dates = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce").dt.tz_localize(None).to_numpy()
-    for at in np.flatnonzero(np.isnat(dates))[:1]:
-        raise InputError(
-            f"Cannot order the time {[*known, *limits][at]!r}. Give all times as numbers, or all as dates with the "
-            "year first, such as 2024-03-31."
-        )
-    whole_day = texts[len(known) :].str.len().to_numpy() <= len("2024-03-31")  # up to a day includes all of it
-    ends = dates[len(known) :] + whole_day * (np.timedelta64(1, "D") - np.timedelta64(1, "us"))
-    return dates[: len(known)][codes], ends
+        ends = [_days([limit], "until")[0] + _ALL_DAY * (":" not in str(limit)) for limit in limits]
+        return _days(known, "time")[codes], np.array(ends)
+    try:
+        return times[codes], np.array(limits, float)
+    except (TypeError, ValueError):
+        raise InputError(f"The times are numbers, such as {known[0]}, so until must be a number too.") from None
 
 
-def _by_node(truth: Truth, values: Any, what: str) -> Labels:
-    """Entry i of an array belongs to the node named i."""
-    if isinstance(values, Mapping) or hasattr(values, "iloc"):
-        return Labels.of(values)
-    column = as_column(_plain(values), f"The {what}")
-    if len(column) != truth.graph.n_nodes or (truth.graph.index.find(as_column(range(len(column)), what)) < 0).any():
-        raise InputError(
-            f"Entry i of an array is the {what} of the node named i, but this one has {len(column):,} entries, and the "
-            f"{truth.graph.n_nodes:,} nodes are not named 0 to {len(column) - 1:,}. Pass a mapping or a pandas Series."
-        )
-    return Labels.from_columns(range(len(column)), column)
+def _days(cells: list[Any], what: str) -> Floats:
+    table = Table(what, [pa.chunked_array([[str(cell).strip() for cell in cells]])], [what], lambda _: "one value")
+    if not is_dates(table.columns[0]):
+        raise InputError(f"{what} needs a date such as 2024-03-31, or numbers throughout, not {cells[0]!r}.")
+    return days(table, 0)
+
+
+def _by_node(truth: Truth, values: Any) -> Labels:
+    """Entry i of an array belongs to the node named i. A group or a time of -1 is a value like any other."""
+    return as_labels(list(values) if isinstance(values, range) else _plain(values), truth.graph, numeric=True)
 
 
 def _marked(truth: Truth, split: Any) -> dict[str, Array]:
     """The labelled rows under each mark."""
-    marks = _by_node(truth, split, "split")
+    marks = _by_node(truth, split)
     names = [str(name).strip().lower() for name in to_list(marks.classes.column)]
-    if not set(names) & set(_TRAIN):
+    is_mask = set(names) <= {"true", "false"}
+    if not is_mask and not set(names) & set(_TRAIN):
         raise InputError(
             f"The split must mark nodes as 'train' and 'test', but has {str(names[:5])[1:-1]}. To split by other "
             "values, use --group or --time."
         )
     mark, rows = np.array(names, object)[marks.codes], truth.labels.nodes.find(marks.nodes.column)
     parts = {name: rows[(mark == name) & (rows >= 0)] for name in dict.fromkeys(names)}
-    return {"train": parts["true"]} if set(names) <= {"true", "false"} else parts
+    return {"train": parts.get("true", rows[:0])} if is_mask else parts
 
 
 def _rows(truth: Truth, nodes: Any, must_exist: bool = False) -> Array:
     """The labelled rows among a list of nodes, or those of a mask."""
     nodes = _plain(nodes)
     if len(cells := to_list(as_column(nodes, "The split"))) and all(isinstance(cell, bool) for cell in cells):
-        return _marked(truth, nodes)["train"] if any(cells) else np.zeros(0, int)
+        return _marked(truth, nodes)["train"]
     index = Index.of(cells, "split")
     rows = truth.labels.nodes.find(index.column)
     for at in np.flatnonzero(rows < 0).tolist():

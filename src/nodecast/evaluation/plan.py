@@ -36,6 +36,7 @@ class Plan:
     one_vs_rest: bool = False
     find: Any = None
     numeric: bool = False
+    ablation: bool | None = None
     by_class: bool = False
     for_report: bool = False
 
@@ -57,9 +58,18 @@ class Plan:
 
     def candidates(self, truth: Truth) -> tuple[list[OfMethod | OfFactory], list[OfMethod | OfFactory]]:
         """Those to run in batch, and those to run online."""
-        if self.methods is None:
-            return candidates(NUMERIC_METHODS if self.numeric else METHODS), candidates(ONLINE_METHODS)
-        return (chosen := candidates(self.methods)), chosen
+        usual = NUMERIC_METHODS if self.numeric else METHODS
+        batch = candidates(usual if self.methods is None else self.methods)
+        online = candidates(ONLINE_METHODS) if self.methods is None else list(batch)
+        has_features = truth.task.attributes.features is not None
+        able = [each for each in batch if has_features and isinstance(each, OfMethod) and each.method.uses_attributes]
+        if self.ablation and not able:
+            raise InputError("An ablation needs a graph with features, and a method that uses them, such as auto.")
+        if self.ablation or (self.ablation is None and (self.for_report or self.methods is None)):
+            for each in able:
+                after = batch.index(each) + 1
+                batch[after:after] = each.ablations()
+        return batch, online
 
     def order_names(self) -> list[str]:
         names = list(dict.fromkeys(map(order_name, self.orders)))

@@ -11,7 +11,7 @@ import numpy as np
 from nodecast.core.errors import InputError
 from nodecast.evaluation import measures, uncertainty
 from nodecast.evaluation.candidates import GUESSING
-from nodecast.evaluation.findings import HIGHER_IS_BETTER, Lead, finding
+from nodecast.evaluation.findings import HIGHER_IS_BETTER, Lead, contributions, finding
 from nodecast.evaluation.plan import Plan
 from nodecast.evaluation.runs import Run, Runner, Setting
 from nodecast.evaluation.truth import Truth
@@ -151,18 +151,33 @@ class Comparison:
         """For each setting, which method leads, and whether that is noise."""
         sentences = []
         for setting in self.settings:
-            best, *others = self.ranked(setting)
+            best, *others = (name for name in self.ranked(setting) if not self._is_ablation(setting, name))
             over_next = self.lead(setting, best, others[0]) if others else None
             sentence = finding(setting.measure, over_next, self.lead(setting, best, GUESSING))
             sentences.append(f"{setting.name[0].upper()}{setting.name[1:]}: {sentence}")
-        return sentences
+        return sentences + [self.contributions(*parts) for parts in self.ablations]
+
+    @property
+    def ablations(self) -> list[list[str]]:
+        """The names of each method that was run on parts of the data: on both, on the graph, and on the features."""
+        runs = [] if self.settings[0].kind == "online" else self.rows(self.fullest).index.tolist()
+        starts = [at - 1 for at, name in enumerate(runs) if self._is_ablation(self.fullest, name)][::2]
+        return [runs[start : start + 3] for start in starts]
+
+    def contributions(self, both: str, graph: str, features: str) -> str:
+        setting = self.fullest
+        return contributions(setting.name, setting.measure, *(self.lead(setting, both, p) for p in (graph, features)))
+
+    def _is_ablation(self, setting: Setting, method: str) -> bool:
+        return getattr(self._runs[setting, method][0].candidate, "alone", None) is not None
 
     @cached_property
     def notes(self) -> list[str]:
         """What the table alone does not show."""
         inexact = [run for run in self.runs if not run.info.get("exact", True)]
         firsts = {run.candidate.name: run.info.get("notes") or [] for run in reversed(inexact)}
-        notes = [" ".join([f"{method} was approximate.", *said]) for method, said in sorted(firsts.items())]
+        notes = [note if note.endswith(".") else f"{note}." for note in self.truth.task.attributes.notes]
+        notes += [" ".join([f"{method} was approximate.", *said]) for method, said in sorted(firsts.items())]
         if not self.graph.info.get("exact", True):
             notes.append("The neighbour graph is approximate.")
         if unreachable := self.summary["unreachable"].max():

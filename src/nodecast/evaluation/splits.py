@@ -74,7 +74,7 @@ def up_to(times: Array, limit: Any, text: str) -> Split:
     given, tested = np.flatnonzero(times <= limit), np.flatnonzero(times > limit)
     if not len(given) or not len(tested):
         side = "after" if len(given) else "up to"
-        raise InputError(f"No label has a time {side} {text}. They run from {times.min()} to {times.max()}.")
+        raise InputError(f"No label has a time {side} {text}. Choose one between the earliest and the latest.")
     return Split(f"until {text}", "time", lambda _: (given, tested))
 
 

@@ -12,10 +12,13 @@ from nodecast.base.task import Task
 from nodecast.core.arrays import Array, Floats
 from nodecast.core.errors import InputError
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.columns import select, to_list
-from nodecast.graph.graph import Graph
+from nodecast.graph.attributes import Attributes
+from nodecast.graph.columns import Column, select, to_list
+from nodecast.graph.graph import Graph, changed
 from nodecast.graph.labels import Labels
+from nodecast.graph.leaks import checked_attributes
 from nodecast.graph.matching import match
+from nodecast.graph.node_features import padded, with_isolated, without_columns
 
 _DOMINANT = 0.75  # a share of the labels in one class, from which the error says little about a rare one
 
@@ -35,12 +38,11 @@ class Truth:
     def of(cls, graph: Graph, labels: Labels, find: Any = None, numeric: bool = False) -> Truth:
         """`find` names the positive class. By default it is a rare one, or the smaller of two."""
         positions = match(graph, labels.nodes).copy()
-        if (lacking := positions < 0).any():
-            positions[lacking] = graph.n_nodes + np.arange(lacking.sum())
-            indptr, indices, weights = graph.adjacency.arrays
-            padded = Adjacency(np.pad(indptr, (0, lacking.sum()), "edge"), indices, weights)
-            graph = Graph(padded, graph.index.extended(select(labels.nodes.column, lacking)), graph.info)
-        task = Task(graph.adjacency, positions, labels.codes, len(labels.classes), index=graph.index)
+        lacking, attributes = positions < 0, checked_attributes(graph, labels, positions)
+        positions[lacking] = graph.n_nodes + np.arange(count := int(lacking.sum()))
+        graph = _for_learners(graph, attributes, select(labels.nodes.column, lacking))
+        attributes = with_isolated(attributes, count)
+        task = Task(graph.adjacency, positions, labels.codes, len(labels.classes), 0, attributes, graph.index)
         if numeric:
             return cls(graph, labels, task, "rmse", values=_numbers(labels))
         return cls(graph, labels, task, *_objective(labels, find))
@@ -63,6 +65,19 @@ class Truth:
         """The two-class problem in which this class is 1 and the others are 0."""
         labels = Labels.from_columns(self.labels.nodes.column, (self.task.codes == code).astype(int))
         return Truth(self.graph, labels, replace(self.task, codes=labels.codes, n_classes=2), positive=1)
+
+
+def _for_learners(graph: Graph, checked: Attributes, lacking: Column) -> Graph:
+    """Without the features that leak the labels, and with the `lacking` nodes as isolated ones."""
+    if (features := graph.node_features) is not None:
+        leaks = set(features.columns) - set(checked.features.columns if checked.features else ())
+        graph = changed(graph, node_features=without_columns(features, leaks)) if leaks else graph
+    if not len(lacking):
+        return graph
+    index, (indptr, indices, weights) = graph.index.extended(lacking), graph.adjacency.arrays
+    adjacency = Adjacency(np.pad(indptr, (0, len(lacking)), "edge"), indices, weights)
+    features = graph.node_features and padded(graph.node_features, len(index))
+    return changed(graph, adjacency=adjacency, index=index, point_set=None, node_features=features)
 
 
 def _objective(labels: Labels, find: Any) -> tuple[str, int | None]:

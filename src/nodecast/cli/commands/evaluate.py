@@ -39,6 +39,9 @@ class Options:
     ] = None
     find: Annotated[str | None, text("CLASS", "Rank methods by average precision for this class.", "--find")] = None
     numeric: Annotated[bool, switch("--numeric", "The labels are measurements: report RMSE and R2.")] = False
+    ablation: Annotated[
+        bool | None, switch("--ablation/--no-ablation", "Also run on the graph alone, and on the features alone.")
+    ] = None
     by_class: Annotated[bool, switch("--by-class", "Give each class's precision, recall and F1.")] = False
     one_vs_rest: Annotated[bool, switch("--one-vs-rest", "Average over each class against the rest.")] = False
     repeats: Annotated[
@@ -60,7 +63,7 @@ class Options:
             "repeats": draws[-1] if draws else None,
             "trials": self.trials,
         }
-        plain = ("until", "bound", "find", "numeric", "by_class", "one_vs_rest", "seed")
+        plain = ("until", "bound", "find", "numeric", "ablation", "by_class", "one_vs_rest", "seed")
         arguments |= {name: getattr(self, name) for name in plain}
         return {name: value for name, value in arguments.items() if value is not None}
 
@@ -89,8 +92,8 @@ def command(
     """Compare methods on your own graph.
 
     Hides some of the labels, has each method predict them from the rest, and prints errors and times. By default it
-    gives 1%, 10%, 50% and 80% of the labels. A COLUMN is one of LABELS. With -o or --format, the table has all
-    its columns and digits.
+    gives 1%, 10%, 50% and 80% of the labels. A COLUMN is one of LABELS or of --node-features. With -o or --format, the
+    table has all its columns and digits.
     """
     from nodecast.evaluation.plan import Plan
     from nodecast.evaluation.report.comparison import write_report
@@ -107,29 +110,41 @@ def command(
     graph, truth = inputs.read(options.numeric)
     columns: dict[str, Any] = {key: _column(inputs, graph, *named) for key, named in options.columns.items()}
     comparison = compare(graph, truth, replace(plan, **columns))
-    for note in comparison.notes + comparison.findings * as_data:
-        say(note)
+    if notes := comparison.notes + comparison.findings * as_data:
+        say("Evaluation", notes)
     if as_data or output.output is not None:
         output.write(comparison.by_class if options.by_class else comparison.table)
     if not as_data:
         _print(comparison)
     if report is not None:
-        write_report(comparison, report, file_names(graph=inputs.graph, labels=inputs.labels or inputs.graph))
+        write_report(comparison, report, file_names(graph=inputs.graph, labels=_labels_path(inputs)))
         say(f"Wrote {report}")
 
 
+def _labels_path(inputs: Inputs) -> str:
+    return inputs.labels or (inputs.has_labels and inputs.graph_options.nodes.node_features) or inputs.graph
+
+
 def _column(inputs: Inputs, graph: "nc.Graph", option: str, name: str) -> "nc.Labels":
-    """A value for each node, from a file of its own or from a column beside the labels."""
-    options, beside = inputs.label_options, inputs.labels or inputs.graph
+    """A value for each node, from a file of its own, or from a column of the labels or of the node features."""
+    options, features = inputs.label_options, inputs.graph_options.nodes
     as_written: dict[str, Any] = {"graph": graph, "as_classes": True, "unlabelled": []}
     if name == "-" or Path(name).expanduser().exists():
         return nc.read_labels(name, aliases=options.aliases, encoding=options.encoding, **as_written)
-    if not Path(beside).expanduser().exists() or Path(beside).is_fifo():
-        raise InputError(f"There is no file {name!r} for --{option}. To name a column, the labels must be a file.")
-    try:
-        return nc.read_labels(beside, options.node, name, **options.arguments | as_written)
-    except InputError as error:
-        raise InputError(f"There is no file {name!r}. {str(error).replace('for --label', f'for --{option}')}") from None
+    saved = {key: getattr(features, f"node_features_{key}") for key in ("header", "delimiter", "sheet")}
+    sources = [
+        (_labels_path(inputs), options.node, options.arguments),
+        (features.node_features, features.node_features_id, saved | {"encoding": options.encoding}),
+    ]
+    reasons = []
+    for path, node, arguments in sources:
+        if path is not None and (Path(path).expanduser().is_file() or Path(path).expanduser().is_dir()):
+            try:
+                return nc.read_labels(path, node, name, **arguments | as_written)
+            except InputError as error:
+                reasons.append(str(error).replace("for --label", f"for --{option}"))
+    reason = " ".join(dict.fromkeys(reasons)) or "A column can be named only in a file, not in a pipe."
+    raise InputError(f"There is no file {name!r}. {reason}")
 
 
 def _words(values: Several) -> list[str]:

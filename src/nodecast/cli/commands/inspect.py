@@ -3,7 +3,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from nodecast.cli.console import counted, printable
+from nodecast.cli.console import counted, printable, say
 from nodecast.cli.inputs import Inputs
 from nodecast.cli.options import Seed, switch
 from nodecast.cli.tables import WIDTH, print_paragraphs, print_table
@@ -25,6 +25,8 @@ def command(
     from nodecast.evaluation.inspection import inspect
 
     facts = inspect(*inputs.read_any(numeric), seed, numeric=numeric)
+    if notes := facts.get("notes"):
+        say("Features", notes)
     if as_json:
         return print(json.dumps(facts))
     for name, line in (*_of_graph(facts), *(_of_labels(facts) if "labels" in facts else ())):

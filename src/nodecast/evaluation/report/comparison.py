@@ -46,6 +46,15 @@ def _results(comparison: Comparison) -> Html:
     )
 
 
+def _ablation(comparison: Comparison) -> Html:
+    parts = []
+    for names in comparison.ablations:
+        parts += [table(display.ablation(comparison, *names)), tag("p", comparison.contributions(*names))]
+    title = display.COLUMNS[comparison.truth.measure][0]
+    explanation = f"What the graph, the features and both together each achieve, in {title}."
+    return section("Graph and features", explanation, *parts) if parts else Html()
+
+
 def _classes(comparison: Comparison) -> Html:
     if comparison.plan.numeric:
         return Html()
@@ -66,6 +75,7 @@ def _methods(comparison: Comparison) -> Html:
 
 _SECTIONS: tuple[Callable[[Comparison], Html], ...] = (
     _results,
+    _ablation,
     curves.precision_recall,
     curves.learning,
     _classes,
