@@ -41,6 +41,7 @@ from .io.graphs import write_graph as write_graph
 from .io.labels import read_labels as read_labels
 from .io.sets import read_sets as read_sets
 from .io.writers import write_table as write_table
+from .live.contents import StaleWriteError as StaleWriteError
 from .live.file import StoreError as StoreError
 from .live.store import Store as Store
 

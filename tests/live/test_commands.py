@@ -1,6 +1,10 @@
+import shutil
+from pathlib import Path
+
 import pytest
 from typer.testing import CliRunner
 
+import nodecast as nc
 from nodecast.cli.app import build
 
 
@@ -90,6 +94,8 @@ def test_suggestions_can_be_filled_in_and_added(run, tmp_path):
         ("store retract s.db d nobody", "'nobody' is not in the graph"),
         ("store retract s.db", "Name the nodes"),
         ("store grow s.db points.csv --features", "not made from features"),
+        ("store grow s.db", "Name a file"),
+        ("store backup s.db labels.csv", "exists already"),
         ("store export s.db -o s.db", "would lose it"),
         ("suggest s.db labels.csv", "has its own labels"),
         ("serve labels.csv --port 0", "not a nodecast store"),
@@ -100,3 +106,97 @@ def test_refusals_name_the_cause_and_lose_nothing(run, line, cause):
     before = run("store history s.db").stdout
     assert cause in run(line, 2).stderr
     assert run("store history s.db").stdout == before
+
+
+def write(tmp_path, **files):
+    for name, text in files.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+
+
+def test_amounts_add_up_as_in_the_joined_files_and_a_retry_changes_nothing(run, tmp_path):
+    first, second = "A,F,5000\nA,G,100\nB,G,10\n", "F,A,1\n"
+    write(tmp_path, first=first, second=second, both=first + second, known="node,label\nF,fraud\nG,good\n")
+    run("store create p.db first.csv known.csv")
+    run("store grow p.db second.csv")
+    before = (tmp_path / "p.db").read_bytes()
+    for again in ("second.csv", "first.csv"):
+        assert "already" in run(f"store grow p.db {again} --quiet").stderr
+    assert (tmp_path / "p.db").read_bytes() == before
+    assert run("store export p.db --scores").stdout == run("predict both.csv known.csv --scores").stdout
+    assert "A fraud" in cells(run("store export p.db"), 0, 1)
+    run("store grow p.db second.csv --replace")
+    assert "A good" in cells(run("store export p.db"), 0, 1)
+
+
+def edge_weights(file):
+    with nc.Store.open(file) as store:
+        return store.graph.edges()[2].tolist()
+
+
+def test_a_store_of_counts_reads_the_next_days_as_counts(run, tmp_path):
+    for day in "123":
+        (tmp_path / f"{day}.txt").write_bytes(f"payer|payee|amount|day\nzoë|bob|{day}00|{day}\n".encode("cp1252"))
+    options = "--source payer --target payee --delimiter | --encoding cp1252"
+    run(f"store create p.db 1.txt --weight none --repeats sum {options}")
+    for day in "232":
+        run(f"store grow p.db {day}.txt")
+    assert "made with --repeats sum" in run("store grow p.db 3.txt --repeats max", 2).stderr
+    assert "have no weights, but the new ones have weights" in run("store grow p.db 3.txt --weight amount", 2).stderr
+    run("store grow p.db 3.txt --request-id again")
+    assert edge_weights("p.db") == [4]
+
+
+def test_light_edges_add_up_to_the_least_weight(run, tmp_path):
+    write(tmp_path, first="a,b,9\nb,c,3\n", second="c,b,1\n", third="b,c,2\n")
+    run("store create p.db first.csv --min-weight 5")
+    assert "0 edges" in run("store grow p.db second.csv").stderr
+    assert "already" in run("store grow p.db first.csv").stderr
+    run("store grow p.db third.csv")
+    assert edge_weights("p.db") == [9, 6]
+
+
+def test_a_store_of_version_1_is_told_once_how_to_read(run, tmp_path):
+    shutil.copy(Path(__file__).with_name("stores") / "version-1-edges.db", "old.db")
+    write(tmp_path, first="source,target,amount\nd,e,50\n", second="source,target,amount\ne,d,70\n")
+    run("store grow old.db first.csv --weight none --repeats sum")
+    run("store grow old.db second.csv")
+    assert edge_weights("old.db") == [4, 0.25, 2 + 1 + 1]
+
+
+def test_types_and_node_features_grow(run, tmp_path):
+    write(
+        tmp_path, pays="a,b\n", calls="b,c\n", later="c,d\n", ages="id,age\na,1\nb,2\nc,3\n", more="id,age\nc,4\ne,5\n"
+    )
+    run("store create p.db pays.csv --edges calls.csv --node-features ages.csv")
+    assert "--edges TYPE=FILE" in run("store grow p.db later.csv", 2).stderr
+    run("store grow p.db --edges pays=later.csv")
+    run("store grow p.db --node-features more.csv")
+    with nc.Store.open("p.db") as store:
+        assert (store.graph.types, store.graph.n_edges, store.graph.nodes.tolist()) == (
+            ("calls", "pays"),
+            3,
+            [*"abcde"],
+        )
+        assert str(store.graph.features.numbers.ravel().tolist()) == "[1.0, 2.0, 4.0, nan, 5.0]"
+
+
+def test_backup_check_and_who_wrote(run, tmp_path):
+    run("store add s.db more.csv --by Dee")
+    run("store backup s.db copy.db")
+    assert "No damage" in run("store check copy.db").stderr
+    assert cells(run("store history copy.db"), 5) == ["", "", "Dee", "Dee"]
+    (tmp_path / "copy.db").write_bytes((tmp_path / "copy.db").read_bytes().replace(b"green", b"greed"))
+    assert "is damaged" in run("store check copy.db", 2).stderr
+
+
+@pytest.mark.parametrize(
+    "line", ["predict {}", "inspect {}", "evaluate {} --method nearest --shares 0.5", "predict {} --numeric"]
+)
+def test_a_store_gives_its_graph_and_labels_to_other_commands(run, tmp_path, line):
+    ring, known = (f"{n},{(n + 1) % 20}\n" for n in range(20)), (f"{n},{2 + n // 10}\n" for n in range(0, 20, 2))
+    write(tmp_path, ring="source,target\n" + "".join(ring), known="node,label\n" + "".join(known))
+    run("store create r.db ring.csv known.csv")
+    stored, from_files = (run(line.format(inputs)).stdout for inputs in ("r.db", "ring.csv known.csv"))
+    width = 50 if "evaluate" in line else None  # the last column is a time
+    assert [row[:width] for row in stored.splitlines()] == [row[:width] for row in from_files.splitlines()] != []
+    assert run(line.format("r.db known.csv")).stdout[:40] == stored[:40]

@@ -11,12 +11,13 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 import nodecast as nc
-from nodecast.live.server import app, listening
+from nodecast.live.server import app, guard, listening, messages
 from nodecast.live.server.guard import LARGEST_BODY
 from nodecast.live.server.views import Details
 from nodecast.live.store import Store
 from nodecast.tables.table import Table
 from tests.graphs import parse
+from tests.live.test_durability import half_sent
 
 TOKEN = "0123456789abcdef"
 JSON = {"Content-Type": "application/json"}
@@ -86,6 +87,8 @@ def test_an_export_holds_no_formula(client):
         ("/edges", '{"edges": [{"source": 1, "target": 9, "weight": -2}]}', "has the weight -2"),
         ("/edges", '{"edges": [{"source": 1, "target": 9, "weight": 1e999}]}', "not valid JSON"),
         ("/edges", '{"edges": [{"source": 1, "target": 9, "wieght": 2}]}', "wieght"),
+        ("/edges", '{"edges": [{"source": 1, "target": 9}], "increment": true}', "needs a request_id"),
+        ("/labels", '{"labels": {"1": "x"}, "by": ""}', "body.by"),
         ("/points", '{"points": [{"node": 9, "features": [1]}]}', "not made from features"),
     ],
 )
@@ -189,3 +192,63 @@ def test_requests_generated_from_the_description_get_answers_that_it_describes(t
                 )
 
             ask()
+
+
+def test_a_label_that_is_not_as_expected_is_a_conflict_and_history_shows_who(client, store):
+    first = {"labels": {"1": "x"}, "expected": {"1": None}, "by": "Al", "request_id": "1"}
+    assert [client.post("/labels", json=first).json()["changed"] for _ in range(2)] == [1, 1]
+    second = client.post("/labels", json={"labels": {"1": "y", "2": "y"}, "expected": {"1": None}, "by": "Bo"})
+    assert (second.status_code, second.json()["current"]) == (409, {"1": "x"})
+    assert store.history()[["node", "label", "by"]].values.tolist()[2:] == [[1, "x", "Al"]]
+
+
+def test_adding_to_a_weight_is_safe_to_retry(client, store):
+    for request_id in "aab":
+        body = {"edges": [{"source": 1, "target": 0, "weight": 2}], "increment": True, "request_id": request_id}
+        assert client.post("/edges", json=body).json() == {"nodes": 6, "edges": 4}
+    assert store.graph.to_scipy()[0, 1] == 3 + 2 + 2
+
+
+def test_health_and_labels_do_not_wait_for_predictions(store, serving):
+    with (
+        serving(app.build(store)) as address,
+        httpx.Client(base_url=address, timeout=120, trust_env=False, verify=False) as http,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        with store.reading():  # as a long prediction does
+            waiting = pool.submit(http.post, "/predict", json={"nodes": [1]})
+            assert http.post("/labels", json={"labels": {"1": "x"}}).status_code == 200
+            assert (http.get("/health").json()["labels"], waiting.done()) == (3, False)
+        assert waiting.result().json()["predictions"][0]["label"] == "x"
+
+
+def many_keys(count, value="0"):
+    return ",".join(f'"{key}":{value}' for key in range(count))
+
+
+@pytest.mark.parametrize(
+    ("path", "make"),
+    [
+        ("/predict", lambda n: f'{{"nodes":[],{many_keys(n)}}}'),
+        ("/predict", lambda n: f'{{"nodes":[{",".join(["null"] * n)}]}}'),
+        ("/labels", lambda n: f'{{"labels":{{{many_keys(n, "[]")}}}}}'),
+        ("/edges", lambda n: f'{{"edges":[{{"source":1,"target":2,{many_keys(n)}}}]}}'),
+        ("/edges", lambda n: f'{{"edges":[{",".join(["{}"] * n)}]}}'),
+        ("/points", lambda n: f'{{"points":[{{"node":1,"features":[{",".join(["null"] * n)}]}}]}}'),
+    ],
+)
+def test_a_body_of_many_faults_is_not_described_fault_by_fault(client, monkeypatch, path, make):
+    monkeypatch.setattr(messages, "describe", len)
+    response = client.post(path, content=make(1000), headers=JSON)
+    assert (response.status_code, response.json()["detail"] <= 4) == (422, True)
+
+
+def test_a_body_of_too_many_containers_or_labels_is_refused(client):
+    assert "opening brackets" in client.post("/predict", json={"nodes": [[]] * messages.MOST_CONTAINERS}).text
+    assert "at most 100000" in client.post("/labels", json={"labels": dict.fromkeys(range(100_001))}).text
+
+
+def test_a_body_that_stops_arriving_is_given_up(store, serving, monkeypatch):
+    monkeypatch.setattr(guard, "LONGEST_PAUSE", 0.05)
+    with serving(app.build(store)) as address, half_sent(address) as connection:
+        assert connection.recv(100).startswith(b"HTTP/1.1 408")

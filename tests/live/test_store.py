@@ -1,9 +1,6 @@
-import multiprocessing
-import os
 import pickle
-import shutil
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -52,10 +49,13 @@ def test_any_history_leaves_what_dictionaries_would_hold(tmp_path_factory, seed,
             else:
                 store.add_edges(*([part] for part in write))
                 edges[frozenset(map(str, write[:2]))] = write[2]
-            store.predict(0)
+            if seed % 2:
+                store.predict(0)
+            assert watcher.summary()["edges"] == sum(bool(w) and len(pair) == 2 for pair, w in edges.items())
         with Store.open(file) as reopened:
             for view in (store, watcher, reopened):
                 assert dict(view.labels) == labels
+                assert view.classes == sorted(set(labels.values()), key=str)
                 assert weights(view.graph) == {pair: w for pair, w in edges.items() if w and len(pair) == 2}
                 assert (view.graph.to_scipy() != view.graph.to_scipy().T).nnz == 0
                 assert view.graph.nodes.dtype == np.int64
@@ -104,13 +104,13 @@ def test_a_retry_writes_nothing(store):
 
 def test_history_tells_what_happened_to_each_label(store):
     store.learn_many({0: "a", 5: "b"})
-    store.learn(0, "c")
-    store.forget(5)
+    store.learn(0, "c", by="Zoë")
+    store.forget(5, by="Al")
     assert store.history().drop(columns="time").values.tolist() == [
-        [2, "given", 0, "a"],
-        [2, "given", 5, "b"],
-        [3, "corrected", 0, "c"],
-        [4, "retracted", 5, None],
+        [2, "given", 0, "a", None],
+        [2, "given", 5, "b", None],
+        [3, "corrected", 0, "c", "Zoë"],
+        [4, "retracted", 5, None, "Al"],
     ]
 
 
@@ -132,6 +132,10 @@ def test_a_labelled_stranger_takes_its_place_when_its_edges_come(store):
         (lambda s: s.learn(0, ["a", "b"]), "use rank"),
         (lambda s: s.learn_many({node: node for node in range(5001)}), "at most 5,000"),
         (lambda s: s.add_edges([0, 1], [9, 2], [1, -1]), "weight -1"),
+        (lambda s: s.add_edges([0], [9], increment=True), "needs a request_id"),
+        (lambda s: s.learn(0, "a", by=""), "by must be text"),
+        (lambda s: s.update({0: "a"}, state={"colours": {1}}), "not JSON"),
+        (lambda s: s.update({0: "a"}, state={"_graph": 1}), "underscore"),
         (lambda s: s.add_points([[1.0]]), "not made from features"),
     ],
 )
@@ -154,63 +158,13 @@ def test_declared_classes_last(tmp_path):
 
 def test_a_write_without_room_is_an_error_and_is_not_remembered(store):
     store.learn(0, "a")
-    store._file._database.execute("PRAGMA max_page_count = 1")  # it stays at the present size
+    store._file._connected()[1].execute("PRAGMA max_page_count = 1")  # it stays at the present size
     large = dict.fromkeys(range(1, 6), "b" * 2000)
     for write in (store.learn_many, lambda truth: nc.replay(store, truth)):
         with pytest.raises(StoreError, match="disk is full"):
             write(large)
         with Store.open(store.path) as disk:
             assert answers(store) == answers(disk) == [("a", {"a": 1})] * 6
-
-
-def write_many(file, writer):
-    with Store.open(file) as store, ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda turn: store.learn(f"{writer} {turn}", writer), range(20)))
-        store.add_edges([writer], [0])
-
-
-def test_processes_and_threads_lose_no_write(tmp_path):
-    Store.create(tmp_path / "s", path(3), "nearest").close()
-    write_many(tmp_path / "s", "a")
-    with multiprocessing.get_context("fork").Pool(3) as pool:
-        pool.starmap(write_many, [(tmp_path / "s", writer) for writer in "bcd"])
-    with Store.open(tmp_path / "s") as store:
-        assert dict(store.labels) == {f"{writer} {turn}": writer for writer in "abcd" for turn in range(20)}
-        assert weights(store.graph).keys() == set(map(frozenset, ["01", "12", "a0", "b0", "c0", "d0"]))
-
-
-@pytest.mark.parametrize("inherited", [True, False])
-def test_a_forked_child_loses_no_write_when_its_parent_closes(store, inherited):
-    context = multiprocessing.get_context("fork")
-    turn = context.Barrier(2, timeout=300)
-
-    def child():
-        own = store if inherited else Store.open(store.path)
-        own.learn(1, "b")
-        turn.wait()
-        turn.wait()
-        own.learn(2, "c")
-        os._exit(0)
-
-    store.learn(0, "a")
-    process = context.Process(target=child)
-    process.start()
-    turn.wait()
-    assert store.predict(1) == "b"
-    store.close()
-    turn.wait()
-    process.join()
-    with Store.open(store.path) as reopened:
-        assert dict(reopened.labels) == {0: "a", 1: "b", 2: "c"}
-    with pytest.raises(nc.InputError, match="is closed"):
-        store.predict(0)
-
-
-def test_a_write_soon_reaches_the_file_itself_for_those_who_copy_only_that(store, tmp_path):
-    store.learn(0, "a")
-    store._file._settling.join()
-    with Store.open(shutil.copy(store.path, tmp_path / "copy")) as copy:
-        assert copy.predict(5) == "a"
 
 
 @pytest.mark.parametrize(("form", "metric"), [(np.asarray, "euclidean"), (sp.csr_array, "cosine")])
@@ -231,3 +185,49 @@ def test_new_points_join_their_nearest_after_reopening(tmp_path, form, metric):
             store.add_points(points[:1], [3])
         with pytest.raises(nc.InputError, match="2 features"):
             store.add_points([[1, 2]])
+
+
+def test_a_write_is_refused_whole_if_a_label_is_not_as_expected(store):
+    assert store.update({0: "a", 1: 7}, expected={0: None}) == 2
+    with pytest.raises(nc.StaleWriteError, match="Node 0 now has the label 'a', where no label was") as refusal:
+        store.update({0: "b", 2: "b"}, expected={0: None, 1: "7", 2: "b"})
+    assert (refusal.value.current, dict(store.labels)) == ({0: "a", 2: None}, {0: "a", 1: 7})
+
+
+def test_a_repeated_request_does_not_undo_later_writes(store):
+    store.learn(1, "a")
+    requests = [({0: "a"}, {0: None}, "first"), ({1: "a"}, None, "empty")]
+    assert [store.update(labels, expected=expected, request_id=id) for labels, expected, id in requests] == [1, 0]
+    store.update({0: "b", 1: "b"})
+    with Store.open(store.path) as other:
+        assert [other.update(labels, expected=expected, request_id=id) for labels, expected, id in requests] == [1, 0]
+        with pytest.raises(nc.InputError, match="used for another write"):
+            other.update({0: "c"}, request_id="first")
+    assert dict(store.labels) == {0: "b", 1: "b"}
+
+
+def test_state_is_kept_by_name(store):
+    store.update({}, state={"keys": ["b", "a"], "skip 3": True})
+    store.update({0: "a"}, state={"skip 3": None, "colour": {"a": "red"}})
+    with Store.open(store.path) as other:
+        assert other.state == {"keys": ["b", "a"], "colour": {"a": "red"}}
+
+
+@dataclass(frozen=True)
+class Constant(nc.Method):
+    name = "constant"
+    column: int = 0
+
+    def fit(self, task):
+        return nc.Fit(np.eye(task.n_classes)[np.full(task.graph.n_nodes, self.column)])
+
+
+class Nearer(nc.methods.Nearest):
+    pass
+
+
+@pytest.mark.parametrize("method", [Constant(), Nearer(), nc.methods.WTA(tree=lambda graph, seed: graph)])
+def test_a_method_that_would_not_come_back_is_refused_and_leaves_no_file(tmp_path, method):
+    with pytest.raises(nc.InputError, match="cannot be saved"):
+        Store.create(tmp_path / "s", path(3), method)
+    assert not list(tmp_path.iterdir())

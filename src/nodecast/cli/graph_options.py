@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import nodecast as nc
-from nodecast.cli import summary
+from nodecast.cli import stores, summary
 from nodecast.cli.options import Encoding, Id, Seed, Verbatim, refuse_given, switch, text
 from nodecast.core.errors import InputError
 from nodecast.core.progress import progress
@@ -155,12 +155,14 @@ class GraphOptions:
             tables[name] = content if word is path and content is not None else file
         return tables
 
-    def read(self, path: str | None, content: Any = None) -> "nc.Graph":
+    def read(self, path: str | None, content: Any = None, like: "nc.Graph | None" = None) -> "nc.Graph":
         """Read the graph, and describe it in the summary. `content` is that of the file, if it is loaded already."""
         name = ", ".join(filter(None, [path, *(self.edges or ())]))
         if self.features:
             return self.points.read(name)[0]
+        if content is None and stores.is_store(path):
+            content = stores.contents(str(path))[0]
         with progress(f"Reading {name}"):
-            graph = nc.read_graph(self.tables(path, content), **self.arguments)
+            graph = nc.read_graph(self.tables(path, content), **self.arguments, like=like)
         summary.describe_graph(name, graph)
         return graph

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 import nodecast as nc
+from nodecast.cli import stores, summary
 from nodecast.cli.graph_options import GraphOptions
 from nodecast.cli.label_options import LabelOptions, LabelsPath, check_classes
 from nodecast.core.errors import InputError
@@ -16,7 +17,8 @@ GraphPath = Annotated[
     Argument(
         metavar="GRAPH",
         help="Edges as text, Excel or Parquet; a graph as GraphML, GML, GEXF, Pajek, SIF, .adjlist, JSON or .ncg; or a "
-        "matrix as Matrix Market, .npy, .npz or .mat. It may be gzipped; - is standard input.",
+        "matrix as Matrix Market, .npy, .npz or .mat. It may be gzipped; - is standard input. A store gives "
+        "its graph and labels.",
     ),
 ]
 
@@ -60,6 +62,9 @@ class Inputs:
         """The graph, and labels if any were named, of any number of classes."""
         if self.paths.count("-") > 1:
             raise InputError("Only one file can be standard input (-).")
+        if not self.has_labels and stores.is_store(self.graph):
+            graph, stored = self._read_stored(numeric)
+            return graph, stored if len(stored) else None
         labels = self.labels or (self.graph_options.nodes.node_features if self.has_labels else None)
         if labels is None and self.has_labels:
             return self._read_attributed(numeric)
@@ -69,12 +74,23 @@ class Inputs:
     def read(self, numeric: bool = False) -> "tuple[nc.Graph, nc.Labels]":
         """The graph, and labels of two classes or more, or else numbers."""
         options = self.graph_options
-        if options.edges and self.labels is None and not (self.has_labels and options.nodes.node_features):
+        stored = not self.has_labels and stores.is_store(self.graph)
+        if options.edges and self.labels is None and not (stored or (self.has_labels and options.nodes.node_features)):
             return replace(self, graph="", labels=self.graph).read(numeric)  # --edges stands for GRAPH
-        graph, labels = self.read_any(numeric) if self.has_labels else self._read_attributed(numeric)
+        read = self._read_stored if stored else self.read_any if self.has_labels else self._read_attributed
+        graph, labels = read(numeric)
         assert labels is not None
         if not (numeric and len(labels)):
             check_classes(self.labels or self.graph, labels)
+        return graph, labels
+
+    def _read_stored(self, numeric: bool) -> "tuple[nc.Graph, nc.Labels]":
+        graph, labels = stores.contents(self.graph)
+        graph = self.graph_options.read(self.graph, graph)
+        if numeric and len(labels):
+            options = replace(self.label_options, node="node", label="label")
+            return graph, options.read(self.graph, graph, numeric, stores.label_table(labels))
+        summary.describe_labels(self.graph, labels, graph)
         return graph, labels
 
     def _read_attributed(self, numeric: bool) -> "tuple[nc.Graph, nc.Labels]":

@@ -1,6 +1,7 @@
 """Read and write a graph."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from nodecast.core.arrays import Floats
 from nodecast.core.types import GraphLike, MatrixLike, PathLike, TableSource
 from nodecast.graph.assembly import Repeats
 from nodecast.graph.columns import to_arrow
-from nodecast.graph.graph import Graph, listed
+from nodecast.graph.graph import Graph, listed, noted
 from nodecast.graph.relations import strong_rows
 from nodecast.io.atomic import Destination
 from nodecast.io.edge_tables import EdgeReader
@@ -53,6 +54,7 @@ def read_graph(
     encoding: str | None = None,
     sheet: str | None = None,
     verbatim: bool = False,
+    like: Graph | None = None,
 ) -> Graph:
     """Read a graph from a file, a frame of edges or another library's object.
 
@@ -106,6 +108,9 @@ def read_graph(
         The sheet of a workbook.
     verbatim : bool, default False
         Keep the apostrophe of a cell such as ``'=1+1``.
+    like : Graph, optional
+        Read a batch for `Store.grow` with the options of this earlier graph, where none is given. Its ``repeats``
+        holds, and ``min_weight`` is left to the store.
 
     Returns
     -------
@@ -122,10 +127,16 @@ def read_graph(
     """
     kinds = directed, type, bipartite, signed, listed(edge_features)
     options = EdgeOptions(source, target, weight, header, repeats, distances, min_weight, *kinds)
-    graph = EdgeReader(options, Dialect(delimiter, encoding, sheet, verbatim, format), id).read(path)
+    saved = {"header": header, "id": id, **vars(Dialect(delimiter, encoding, sheet, verbatim, format))}
+    saved = {name: value for name, value in saved.items() if value is not None and (value or name == "header")}
+    saved = saved if like is None else like.info.get("dialect", {}) | saved
+    own = {name: value for name, value in saved.items() if name not in ("header", "id")}
+    reader = EdgeReader(replace(options, header=saved.get("header")), Dialect(**own), saved.get("id"))
+    graph = reader.read(path) if like is None else reader.read_more(like, path)
+    graph = noted(graph, [], dialect=saved) if saved else graph
     dialect = Dialect(node_features_delimiter, encoding, node_features_sheet, verbatim)
     features = NodeFeatureOptions(node_features, listed(skip), node_features_id, node_features_header, dialect)
-    return features.added_to(graph)
+    return features.added_to(graph, None if like is None else like.node_features)
 
 
 def write_graph(graph: GraphLike, destination: Destination, format: str | None = None, verbatim: bool = False) -> int:

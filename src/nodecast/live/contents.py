@@ -1,21 +1,21 @@
 """What a store holds, in memory. It is a function of the log alone, so a store answers alike however it was reached."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import pyarrow as pa
+import numpy as np
 
 from nodecast.api.classes import undeclared
-from nodecast.api.learner import Learner
 from nodecast.core.arrays import Ints
 from nodecast.core.errors import InputError, WorkLimitError
-from nodecast.graph.columns import key
+from nodecast.core.types import Label, Node
+from nodecast.graph.columns import as_column, key, to_list
 from nodecast.graph.graph import Graph
-from nodecast.graph.labels import Labels
-from nodecast.live.file import Change
-from nodecast.live.growth import NOTHING, gathered_points, grown
-from nodecast.methods import resolve
-from nodecast.neighbors.point_set import PointSet
+from nodecast.graph.index import complete
+from nodecast.graph.labels import Labels, class_order
+from nodecast.live.growth import INFO, NOTHING, GrowingGraph
+from nodecast.live.log import Change
 
 Pairs = Sequence[tuple[Any, Any]]  # node and label, which is None to take it back
 
@@ -23,78 +23,101 @@ Pairs = Sequence[tuple[Any, Any]]  # node and label, which is None to take it ba
 MOST_CLASSES, MOST_CELLS = 5_000, 1_000_000_000
 
 
+class StaleWriteError(InputError):
+    """A write was refused whole, because a node's label is no longer what the writer expected.
+
+    Parameters
+    ----------
+    message : str
+        A sentence that names the first such node.
+    current : mapping, optional
+        The present label, or None, of each such node. It is kept as the attribute ``current``.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> with nc.Store.create("clubs.db", nc.Graph.from_edges(["ann"], ["bob"]), labels={"ann": "chess"}) as store:
+    ...     try:
+    ...         store.update({"ann": "go"}, expected={"ann": None})
+    ...     except nc.StaleWriteError as error:
+    ...         print(error.current)
+    {'ann': 'chess'}
+    """
+
+    def __init__(self, message: str, current: Mapping[Node, Label] | None = None) -> None:
+        super().__init__(message)
+        self.current = dict(current or {})
+
+
 class Contents:
     def __init__(self, settings: Mapping[str, Any], graph: Graph = NOTHING) -> None:
-        self.method, self.seed, self.declared = resolve(settings["method"]), settings["seed"], settings["classes"]
-        self.graph = graph
+        self.settings, self.declared = settings, settings["classes"]
+        self.growing = GrowingGraph(settings, graph)
         self.given: dict[Any, tuple[Any, Any]] = {}  # key -> (node, label), in order of arrival
-        self.last_change = 0
-        self._settings = settings
-        self._classes = set(map(key, self.declared or ()))  # every one so far
-        self._points: list[pa.Table] = []
-        self._lessons: list[Pairs] = []  # all the labels when the graph last changed, and then each write
-        self._learner: Learner | None = None
-        self._taught = 0
+        self.state: dict[str, Any] = {}
+        self.requests: dict[str, tuple[str | None, int]] = {}  # id -> (hash, how many labels it changed)
+        self.lessons: list[Pairs] = []  # each write of labels
+        self.settled = 0  # how many of those came before the graph last changed
+        self._classes: dict[Any, Any] = {key(name): name for name in self.declared or ()}  # every one so far
+        self._uses = Counter(self._classes.keys())  # a declared class never falls out of use
 
     def take(self, changes: Sequence[Change]) -> None:
-        if batches := [change.tables for change in changes if change.tables]:
-            self.graph = grown(self.graph, batches, self._settings["graph"])
-            self._points += [batch["points"] for batch in batches if "points" in batch]
-        last_batch = max((change.number for change in changes if change.tables), default=0)
         for change in changes:
+            if change.tables:
+                self.growing.take(change.tables, change.state.get(INFO))
+                self.settled = len(self.lessons)
+            if change.labels:
+                self.lessons.append(change.labels)
             for node, label in change.labels:
-                self.given.pop(key(node), None)
+                if earlier := self.given.pop(key(node), None):
+                    self._uses[key(earlier[1])] -= 1
                 if label is not None:
                     self.given[key(node)] = node, label
-                    self._classes.add(key(label))
-            if change.number == last_batch:
-                self._lessons, self._learner = [list(self.given.values())], None
-            else:
-                self._lessons.append(change.labels)
-            self.last_change = change.number
+                    self._classes.setdefault(key(label), label)
+                    self._uses[key(label)] += 1
+            for name, value in change.state.items():
+                self.state.pop(name, None) if value is None else self.state.update({name: value})
+            if change.request_id is not None:
+                self.requests[change.request_id] = change.request_hash, len(change.labels)
 
-    def learner(self) -> Learner:
-        """The learner, up to date. Only those who predict wait for it."""
-        learner = self.lend_learner()
-        self._learner = learner
-        return learner
-
-    def lend_learner(self) -> Learner:
-        """The learner, to keep: the next one starts afresh. So does the next after an interruption here."""
-        learner, self._learner = self._learner, None
-        if learner is None:
-            learner, self._taught = Learner(self.graph, self.method, self.declared, self.seed), 0
-        for lesson in self._lessons[self._taught :]:
-            _teach(learner, lesson)
-        self._taught = len(self._lessons)
-        return learner
+    def classes(self) -> list[Any]:
+        """Those that are declared or in use, sorted."""
+        names = [name for identity, name in self._classes.items() if self._uses[identity]]
+        return [names[at] for at in class_order(names)]
 
     def labels(self) -> Labels:
-        return _as_labels(list(self.given.values()))
-
-    def points(self) -> tuple[PointSet, Ints]:
-        """The points, and the node of each."""
-        if not self._points:
-            raise InputError("This store's graph was not made from features, so it takes edges but not points.")
-        return gathered_points(self._points, **self._settings["points"])
+        return as_labels(list(self.given.values()))
 
     def news(self, pairs: Pairs) -> Pairs:
         """Those of `pairs` that change something, with nodes spelled as in the graph; or a refusal of them all."""
         self._check_classes([label for _, label in pairs if label is not None])
-        index, news = self.graph.index, []
+        news = []
         for node, label in pairs:
-            standing = self.given.get(key(node), (node, None))[1]
-            position = self.graph.position(node) if label is None and standing is None else index.position(node)
+            standing, own = self._label(node), self.growing.spelling(node)
+            if label is None and standing is None and own is None:
+                raise InputError(f"Node {node!r} is not in the graph.")
             if key(label) != key(standing):
-                news.append((node if position < 0 else index[position], label))
+                news.append((node if own is None else own, label))
         return news
+
+    def check_expected(self, expected: Pairs) -> None:
+        stale = [(node, label) for node, label in expected if key(label) != key(self._label(node))]
+        for node, label in stale[:1]:
+            now, wanted = ("no label" if name is None else f"the label {name!r}" for name in (self._label(node), label))
+            raise StaleWriteError(
+                f"Node {node!r} now has {now}, where {wanted} was expected. Nothing was changed.",
+                {node: self._label(node) for node, _ in stale},
+            )
+
+    def _label(self, node: Any) -> Any:
+        return self.given.get(key(node), (node, None))[1]
 
     def _check_classes(self, labels: Sequence[Any]) -> None:
         new = {key(label): label for label in dict.fromkeys(labels) if key(label) not in self._classes}
         if new and self.declared is not None:
             raise undeclared(next(iter(new.values())), list(self.declared))
         if new:
-            check_class_count(len(self._classes) + len(new), self.graph.n_nodes)
+            check_class_count(len(self._classes) + len(new), self.growing.n_nodes)
 
 
 def check_class_count(classes: int, nodes: int) -> None:
@@ -105,16 +128,22 @@ def check_class_count(classes: int, nodes: int) -> None:
         )
 
 
-def _teach(learner: Learner, lesson: Pairs) -> None:
-    given = [pair for pair in lesson if pair[1] is not None]
-    for node, label in lesson:
-        if label is None:
-            learner.forget(node)
-    if len(given) == 1:
-        learner.learn(*given[0])
-    elif given:
-        learner.learn_many(_as_labels(given))
-
-
-def _as_labels(pairs: Pairs) -> Labels:
+def as_labels(pairs: Pairs) -> Labels:
     return Labels.from_columns([node for node, _ in pairs], [label for _, label in pairs])
+
+
+def rows_of(labels: Labels, rows: Ints | None = None) -> Pairs:
+    rows = np.arange(len(labels), dtype=np.int32) if rows is None else rows
+    return list(zip(to_list(labels.nodes.take(rows)), to_list(labels.classes.take(labels.codes[rows])), strict=True))
+
+
+def pairs_of(items: Iterable[tuple[Any, Any]]) -> Pairs:
+    """Plain values, with None for a missing label, and each node once."""
+    items = list(items)
+    nodes = to_list(complete(as_column([node for node, _ in items], "The nodes"), "The list of nodes"))
+    pairs: dict[Any, tuple[Any, Any]] = {}
+    for node, label in zip(nodes, to_list(as_column([label for _, label in items], "The labels")), strict=True):
+        earlier = pairs.setdefault(key(node), (node, label))[1]
+        if key(earlier) != key(label):
+            raise InputError(f"Node {node!r} has two labels, {earlier!r} and {label!r}. Give each node one class.")
+    return list(pairs.values())

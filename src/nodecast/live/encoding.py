@@ -8,8 +8,10 @@ from typing import Any
 import pyarrow as pa
 
 from nodecast.core.errors import InputError
-from nodecast.graph.columns import Column, plain
+from nodecast.graph.adjacency import Edges
+from nodecast.graph.columns import Column, plain, to_numpy
 
+Tables = dict[str, pa.Table]
 _PART = 1 << 26  # bytes in one row; SQLite takes at most 1e9
 
 
@@ -41,8 +43,14 @@ def from_cell(cell: Any) -> Any:
     return from_json(cell) if isinstance(cell, bytes) else cell
 
 
-def names_table(names: Column) -> pa.Table:
-    return pa.table({"json": list(map(to_json, names))} if isinstance(names, list) else {"id": names})
+def graph_tables(names: Column, edges: Edges) -> Tables:
+    """New nodes, and the weights that are set."""
+    nodes = {"json": list(map(to_json, names))} if isinstance(names, list) else {"id": names}
+    return {"nodes": pa.table(nodes), "edges": pa.table(edges._asdict())}
+
+
+def edges_of(table: pa.Table) -> Edges:
+    return Edges(*(to_numpy(table[name]) for name in Edges._fields))
 
 
 def names_column(table: pa.Table) -> Column:

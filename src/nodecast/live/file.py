@@ -1,54 +1,30 @@
-"""A store's SQLite file: its settings, and a log of changes that only grows. See docs/store-format.md."""
+"""A store's SQLite file: opening it, transactions, copies, and errors as sentences.
+
+It has a rollback journal. So between writes the one file is the whole store, and nothing is locked.
+"""
 
 import os
-import secrets
+import shutil
 import sqlite3
 import threading
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
-
-import pyarrow as pa
+from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 from nodecast.core.errors import InputError, NodecastError
-from nodecast.io.atomic import check_writable
-from nodecast.live import forks
-from nodecast.live.encoding import from_cell, from_json, from_parts, to_cell, to_json, to_parts
+from nodecast.io.atomic import check_writable, drafting
+from nodecast.live import log
+from nodecast.live.locks import PATIENCE, disconnect_at_fork, taking_turn
 
-VERSION = 1
-APPLICATION_ID = int.from_bytes(b"NdCa")
-PATIENCE = 60  # seconds that a write waits for another process's
-_SETTLE = 0.5  # seconds from a write until it is copied from the write-ahead log into the file itself
-
-_SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION};
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE changes (change INTEGER PRIMARY KEY, time TEXT NOT NULL);
-CREATE TABLE labels (change INTEGER, place INTEGER, node NOT NULL, label, PRIMARY KEY (change, place)) WITHOUT ROWID;
-CREATE TABLE parts (
-    change INTEGER, name TEXT, place INTEGER, checksum INTEGER NOT NULL, data BLOB NOT NULL,
-    PRIMARY KEY (change, name, place)
-);
-"""
+_MAGIC = b"SQLite format 3\0"
+_HEADER = 100  # bytes; they count the commits, and hold the format's id and version
+_JOURNALS = "-journal", "-wal"
 
 
 class StoreError(NodecastError, OSError):
     """The store's file could not be read or written: the disk is full, say."""
-
-
-@dataclass
-class Change:
-    """What one write did: it gave and took back labels, or else it added to the graph."""
-
-    labels: Sequence[tuple[Any, Any]] = ()  # node and label, which is None where it was taken back
-    tables: dict[str, pa.Table] = field(default_factory=dict)
-    number: int = 0
-    time: str = ""
 
 
 class StoreFile:
@@ -56,193 +32,262 @@ class StoreFile:
 
     def __init__(self, path: Path) -> None:
         """Open a store. Any other file is refused before SQLite can recover it or put anything beside it."""
-        self.path, self.location, self.lock = path, path.resolve(), threading.RLock()
-        self._connection: sqlite3.Connection | None = None
-        self._connections, self._closed = 0, False
-        self._settling: threading.Timer | None = None
-        self._unsettled, self._copying = False, threading.Lock()
+        self.path, self.location = path, path.resolve()
+        # Those who predict take `learning` first, and hold `lock` only briefly, so that writes need not wait for them.
+        self.locks = self.learning, self.lock = threading.RLock(), threading.RLock()
+        self._open: tuple[IO[bytes], sqlite3.Connection] | None = None
+        self._snapshot: TemporaryDirectory[str] | None = None
+        self._closed = False
         if not path.is_file():
             raise InputError(f"There is no store {path}. Make one with nodecast store create.")
-        with self._explaining(), closing(_connect(self.location, "mode=ro&immutable=1")) as probe:
-            probe.execute("PRAGMA writable_schema = ON")  # a file in the midst of growing is shorter than it says
-            self._check_format(probe)
-        forks.watch(self)
+        with self.explaining(), path.open("rb") as stream:
+            header = stream.read(_HEADER)
+        if not _is_store(header):
+            raise InputError(f"{path} is not a nodecast store. Make one with nodecast store create.")
+        self._check_version(int.from_bytes(header[60:64]), oldest=1)
+        disconnect_at_fork(self)
 
-    @property
-    def _database(self) -> sqlite3.Connection:
-        if self._closed:
-            raise InputError(f"The store {self.path} is closed. Open it again with Store.open.")
-        if self._connection is None:
-            database = _connect(self.location)
-            # macOS's plain fsync leaves data in the drive's cache.
-            database.executescript("PRAGMA trusted_schema = OFF; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
-            self._connection, self._connections = database, self._connections + 1
-        return self._connection
+    def prepare(self, check: str = "quick_check") -> None:
+        """Recover from a crash, check the file's structure, and migrate an older format."""
+        with self.explaining():
+            if not self._may_write():
+                self._snapshot_if_unsettled()
+            handle, database = self._connected()
+            with taking_turn(handle):
+                self._leave_write_ahead_mode(database)
+                _configure(database)
+                with _transaction(database, False):
+                    version = self._check_version(_pragma(database, "user_version"), oldest=1)
+                    # SQLite reads a file that ends within a page as if zeros followed.
+                    size = _pragma(database, "page_count") * _pragma(database, "page_size")
+                    if os.fstat(handle.fileno()).st_size < size:
+                        raise self.damaged("it is cut short")
+                    self._check_structure(database, check)
+                if version == 1:
+                    with _transaction(database, True), self.reading_log():
+                        if _pragma(database, "user_version") == 1:  # or another process was first
+                            log.migrate(database)
+                            log.read(database, log.start(database))
 
-    @classmethod
-    def create(cls, path: Path, settings: Mapping[str, Any], changes: Sequence[Change]) -> None:
-        """The file appears whole or not at all, and never in place of another."""
-        check_new(path)
-        draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
-        try:
-            with closing(_connect(draft.resolve(), "mode=rwc")) as database:
-                database.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA}")
-                database.executemany(
-                    "INSERT INTO settings VALUES (?, ?)", [(k, to_json(v)) for k, v in settings.items()]
-                )
-                for change in changes:
-                    _append(database, change)
-                database.commit()
-                database.execute("PRAGMA journal_mode = WAL")
-            path.touch(exist_ok=False)
-            draft.replace(path)
-        except FileExistsError:
-            raise InputError(f"{path} exists already. Name a new file.") from None
-        except (sqlite3.Error, OSError) as error:
-            raise StoreError(f"Cannot write {path}: {error}.") from None
-        finally:
-            draft.unlink(missing_ok=True)
-
-    def settings(self) -> dict[str, Any]:
-        return {name: from_json(value) for name, value in self._database.execute("SELECT * FROM settings")}
-
-    def stamp(self) -> tuple[int, int]:
-        """It changes whenever another connection has written."""
-        with self._explaining():
-            return self._database.execute("PRAGMA data_version").fetchone()[0], self._connections
-
-    def changes(self, after: int = 0, tables: bool = True) -> list[Change]:
-        """The log after a change, read in a `transaction`. A damaged table is a `ValueError`."""
-        execute = self._database.execute
-        labels, parts = defaultdict(list), defaultdict(list)
-        for number, node, label in execute(
-            "SELECT change, node, label FROM labels WHERE change > ? ORDER BY change, place", [after]
-        ):
-            labels[number].append((from_cell(node), from_cell(label)))
-        changes = {
-            number: Change(labels[number], {}, number, time)
-            for number, time in execute("SELECT change, time FROM changes WHERE change > ? ORDER BY change", [after])
-        }
-        if tables:
-            for number, name, *part in execute(
-                "SELECT change, name, checksum, data FROM parts WHERE change > ? ORDER BY change, name, place", [after]
-            ):
-                parts[number, name].append(part)
-        for (number, name), pieces in parts.items():
-            changes[number].tables[name] = from_parts(pieces)
-        return list(changes.values())
-
-    def append(self, change: Change) -> None:
-        """Add to the log, in a writing `transaction`."""
-        _append(self._database, change)
+    def stamp(self) -> bytes:
+        """It changes with every write, by any process. Reading it takes no lock."""
+        with self.explaining():
+            handle = self._connected()[0]
+            handle.seek(0)
+            return handle.read(_HEADER)
 
     @contextmanager
-    def transaction(self, writing: bool = False) -> Iterator[None]:
+    def transaction(self, writing: bool = False) -> Iterator[sqlite3.Connection]:
         """One view of the file. What is written in it is on the disk when the block ends, or else is not written."""
-        with self._explaining():
-            database = self._database
-            try:
-                database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-                self._check_format(database)  # a later release may have migrated the file since it was opened
-                yield
-                database.commit()
-            finally:
-                database.rollback()
-        if writing and not self._unsettled:
-            self._unsettled, self._settling = True, threading.Timer(_SETTLE, self._settle)
-            self._settling.start()
+        if writing and self._snapshot:
+            raise StoreError(f"Cannot use the store {self.path}: it is read-only. {_READ_ONLY}")
+        with self.explaining():
+            handle, database = self._connected()
+            with taking_turn(handle):
+                if _writes_ahead(self.stamp()):  # another program may have switched it
+                    self._leave_write_ahead_mode(database)
+                if writing:
+                    _configure(database)
+                with _transaction(database, writing):
+                    self._check_version(_pragma(database, "user_version"))  # a later release may have migrated it
+                    yield database
+
+    def copy(self, path: Path) -> None:
+        """Copy the store, unless the copy would not open."""
+        with new_database(path) as copy:
+            with self.transaction() as database:
+                database.backup(copy)
+            with self.explaining(), self.reading_log():
+                self._check_structure(copy, "quick_check")
+                log.read(copy, log.start(copy))
 
     def disconnect(self) -> None:
         """Let go of the file until it is next needed."""
-        if self._settling:
-            self._settling.cancel()
-            self._settling.join()
-        if self._unsettled:
-            self._settle()
-        with self._copying:
-            if self._connection:
-                self._connection.close()
-            self._connection = None
+        for connection in reversed(self._open or ()):
+            connection.close()
+        self._open = None
 
     def close(self) -> None:
         self.disconnect()
-        self._closed = True
+        self._closed, self._snapshot = True, None
 
     def damaged(self, cause: object) -> InputError:
         return InputError(f"The store {self.path} is damaged: {cause}. Restore it from a copy.")
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        """Turn SQLite's errors into sentences."""
+    def reading_log(self) -> Iterator[None]:
+        """Within the block, contents that make no sense are damage."""
         try:
             yield
-        except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code == sqlite3.SQLITE_NOTADB:
-                raise self._foreign() from None
-            if code == sqlite3.SQLITE_CORRUPT:
-                raise self.damaged(error) from None
-            advice = _ADVICE.get(code, "")
-            raise StoreError(f"Cannot use the store {self.path}: {str(error).rstrip('.')}. {advice}".strip()) from None
+        except InputError:
+            raise
+        except (ValueError, KeyError) as error:
+            raise self.damaged(error) from None
 
-    def _check_format(self, database: sqlite3.Connection) -> None:
-        if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-            raise self._foreign()
-        if (version := database.execute("PRAGMA user_version").fetchone()[0]) != VERSION:
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turn the errors of SQLite and of the system into sentences."""
+        try:
+            yield
+        except StoreError:
+            raise
+        except UnicodeDecodeError:  # SQLite quotes a damaged schema in its message
+            raise self.damaged("its schema is malformed") from None
+        except (sqlite3.Error, OSError) as error:
+            code = sqlite3.SQLITE_BUSY if isinstance(error, TimeoutError) else getattr(error, "sqlite_errorcode", 0)
+            if isinstance(error, sqlite3.Error) and code & 0xFF in _DAMAGE:
+                raise self.damaged(error) from None
+            cause = getattr(error, "strerror", None) or str(error).rstrip(".") or "it is locked"
+            advice = _ADVICE.get(code) or _ADVICE.get(code & 0xFF, "")
+            raise StoreError(f"Cannot use the store {self.path}: {cause}. {advice}".strip()) from None
+
+    def _connected(self) -> tuple[IO[bytes], sqlite3.Connection]:
+        if self._closed:
+            raise InputError(f"The store {self.path} is closed. Open it again with Store.open.")
+        if self._open is None:
+            location = Path(self._snapshot.name, "store") if self._snapshot else self.location
+            try:
+                handle = location.open("r+b", buffering=0)
+            except OSError:
+                handle = location.open("rb", buffering=0)
+            self._open = handle, _connect(location)
+        return self._open
+
+    def _may_write(self) -> bool:
+        return os.access(self.location, os.W_OK) and os.access(self.location.parent, os.W_OK)
+
+    def _snapshot_if_unsettled(self) -> None:
+        """Recovery and migration write. Where the disk forbids that, they are done on a private copy."""
+        with taking_turn(self._connected()[0]):
+            journals, header = [end for end in _JOURNALS if os.path.exists(f"{self.location}{end}")], self.stamp()
+            if not (journals or _writes_ahead(header) or int.from_bytes(header[60:64]) < log.VERSION):
+                return
+            snapshot = TemporaryDirectory(prefix="nodecast-", ignore_cleanup_errors=True)
+            for end in ("", *journals):
+                shutil.copyfile(f"{self.location}{end}", Path(snapshot.name, f"store{end}"))
+        self.disconnect()
+        self._snapshot = snapshot
+
+    def _leave_write_ahead_mode(self, database: sqlite3.Connection) -> None:
+        database.execute("PRAGMA trusted_schema = OFF")
+        _pragma(database, "schema_version")  # SQLite learns the mode by reading
+        if _pragma(database, "journal_mode") == "wal":
+            try:
+                database.execute("PRAGMA journal_mode = DELETE")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                    raise
+                raise StoreError(
+                    f"Cannot upgrade the store {self.path} while another program, such as nodecast 0.1, has it open. "
+                    "Stop that program, and try again."
+                ) from None
+
+    def _check_structure(self, database: sqlite3.Connection, check: str) -> None:
+        if (problem := _pragma(database, check)) != "ok":
+            raise self.damaged(problem.splitlines()[-1])
+
+    def _check_version(self, version: int, oldest: int = log.VERSION) -> int:
+        if version > log.VERSION:
             raise InputError(
-                f"The store {self.path} has the format version {version}, and this release reads only {VERSION}. "
+                f"The store {self.path} has the format version {version}, and this release reads up to {log.VERSION}. "
                 "Upgrade nodecast to a newer release."
             )
-
-    def _foreign(self) -> InputError:
-        return InputError(f"{self.path} is not a nodecast store. Make one with nodecast store create.")
-
-    def _settle(self) -> None:
-        """People copy a store without its -wal file, so a write does not stay there alone. It is safe there too."""
-        with self._copying, suppress(sqlite3.Error):
-            self._unsettled = False
-            with closing(_connect(self.location)) as database:
-                database.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        if version < oldest:
+            raise self.damaged(f"its format version has become {version}")
+        return version
 
 
-_NEEDS_FOLDER = "SQLite must be able to write the file and its folder."
+_READ_ONLY = "To change it, the file and its folder must be writable: nodecast store backup copies it elsewhere."
+# Our statements are fixed, so a plain error means that a table is not as it was made. 0 is text that is not UTF-8.
+_DAMAGE = 0, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB
 _ADVICE = {
-    sqlite3.SQLITE_BUSY: f"Another process has been writing for over {PATIENCE} s. Try again.",
+    sqlite3.SQLITE_BUSY: f"Another process has been using it for over {PATIENCE} s. Try again.",
     sqlite3.SQLITE_FULL: "Nothing was changed. Make room, and try again.",
     sqlite3.SQLITE_IOERR: "Check that the disk has room, and try again.",
-    sqlite3.SQLITE_READONLY: _NEEDS_FOLDER,
-    sqlite3.SQLITE_CANTOPEN: _NEEDS_FOLDER,
+    sqlite3.SQLITE_READONLY_DBMOVED: "The file was moved, replaced or deleted since it was opened. Open it again.",
+    sqlite3.SQLITE_READONLY: _READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: _READ_ONLY,
 }
 
 
-def is_database(location: str) -> bool:
-    """Whether this is a file of SQLite's. Not for one that is open: closing a file drops this process's locks on it."""
-    path = Path(location).expanduser()
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return stream.read(16) == b"SQLite format 3\0"
+def is_store(location: str) -> bool:
+    """Whether this names a file that starts as a store does."""
+    with suppress(OSError):
+        if (path := Path(location).expanduser()).is_file():
+            with path.open("rb") as stream:
+                return _is_store(stream.read(_HEADER))
+    return False
 
 
 def check_new(path: Path) -> None:
     """Refuse a path where a store cannot be made, before any long work."""
-    # SQLite would read a log that is left from another store into the new one.
-    for taken in (path, Path(f"{path}-wal"), Path(f"{path}-journal")):
+    # SQLite would read a journal that is left from another store into the new one.
+    for taken in (path, *(Path(f"{path}{end}") for end in _JOURNALS)):
         if os.path.lexists(taken):
             raise InputError(f"{taken} exists already, and may hold labels. Name a new file, or remove it first.")
     check_writable(path)
 
 
-def _connect(location: Path, options: str = "mode=rw") -> sqlite3.Connection:
-    uri = f"{location.as_uri()}?{options}"
-    return sqlite3.connect(uri, PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
+def create(path: Path, settings: Mapping[str, Any], changes: Sequence[log.Change]) -> None:
+    with new_database(path) as database, _transaction(database, True):
+        log.create(database, settings)
+        for change in changes:
+            log.append(database, change)
 
 
-def _append(database: sqlite3.Connection, change: Change) -> None:
-    time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    number = database.execute("INSERT INTO changes (time) VALUES (?)", [time]).lastrowid
-    labels = ((number, place, to_cell(node), to_cell(label)) for place, (node, label) in enumerate(change.labels))
-    database.executemany("INSERT INTO labels VALUES (?, ?, ?, ?)", labels)
-    for name, table in change.tables.items():
-        parts = ((number, name, place, *part) for place, part in enumerate(to_parts(table)))
-        database.executemany("INSERT INTO parts VALUES (?, ?, ?, ?, ?)", parts)
+@contextmanager
+def new_database(path: Path) -> Iterator[sqlite3.Connection]:
+    """The file appears whole or not at all, and never in place of another."""
+    check_new(path)
+    try:
+        with drafting(path) as draft:
+            with closing(_connect(draft.resolve())) as database:
+                _configure(database)
+                database.execute("PRAGMA journal_mode = MEMORY")
+                yield database
+            path.touch(exist_ok=False)
+            draft.replace(path)
+    except FileExistsError:
+        raise InputError(f"{path} exists already. Name a new file.") from None
+    except StoreError:
+        raise
+    except (sqlite3.Error, OSError) as error:
+        raise StoreError(f"Cannot write {path}: {str(error).rstrip('.')}.") from None
+    with suppress(OSError):  # the new name must last too; Windows cannot open a folder
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _is_store(header: bytes) -> bool:
+    return header.startswith(_MAGIC) and int.from_bytes(header[68:72]) == log.APPLICATION_ID
+
+
+def _writes_ahead(header: bytes) -> bool:
+    return header[19:20] == b"\2"
+
+
+def _connect(location: Path) -> sqlite3.Connection:
+    """By plain path: SQLite's URIs take no server's name, as a UNC path has."""
+    return sqlite3.connect(location, timeout=PATIENCE, isolation_level=None, check_same_thread=False)
+
+
+def _configure(database: sqlite3.Connection) -> None:
+    # A commit is the deletion of the journal, which only EXTRA syncs. macOS's plain fsync stops at the drive's cache.
+    database.executescript("PRAGMA trusted_schema = OFF; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
+
+
+def _pragma(database: sqlite3.Connection, name: str) -> Any:
+    return database.execute(f"PRAGMA {name}").fetchall()[0][0]
+
+
+@contextmanager
+def _transaction(database: sqlite3.Connection, writing: bool) -> Iterator[None]:
+    try:
+        database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+        yield
+        database.commit()
+    finally:
+        database.rollback()

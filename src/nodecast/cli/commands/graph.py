@@ -7,6 +7,7 @@ from typer import Argument
 from nodecast.cli.graph_options import GraphOptions
 from nodecast.cli.options import given
 from nodecast.cli.output import Output
+from nodecast.cli.stores import is_store
 
 InputPath = Annotated[
     str, Argument(metavar="INPUT", help="A graph as the other commands read it, or a row of numbers for each node.")
@@ -23,7 +24,7 @@ class InputOptions(GraphOptions):
 
     def settled(self, path: str, saving: bool) -> GraphOptions:
         suffixes = set(Path(path.lower()).suffixes[-2:])
-        usually_points = ".npy" in suffixes or not (saving or suffixes & _GRAPH_FILES)
+        usually_points = ".npy" in suffixes or not (saving or suffixes & _GRAPH_FILES or is_store(path))
         features = self.features or bool(given(self.for_points)) or (usually_points and not given(self.for_edges))
         features |= bool(self.points.skip) and not (given(self.for_edges) or suffixes & _GRAPH_FILES)
         return GraphOptions(**vars(replace(self, points=replace(self.points, features=features))))

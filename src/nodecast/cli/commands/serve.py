@@ -2,9 +2,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from nodecast.cli.commands.store import StorePath, describe, opened
+from nodecast.cli.commands.store import StorePath
 from nodecast.cli.console import counted, say
 from nodecast.cli.options import Encoding, text
+from nodecast.cli.stores import describe, opened
 from nodecast.core.extras import require
 
 if TYPE_CHECKING:

@@ -4,19 +4,23 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nodecast.cli import summary
+from nodecast.cli.batches import read_batch
 from nodecast.cli.console import counted, say
-from nodecast.cli.inputs import GraphFile, Inputs
+from nodecast.cli.graph_options import GraphOptions
+from nodecast.cli.inputs import Inputs
 from nodecast.cli.label_options import LabelOptions
 from nodecast.cli.options import MethodChoice, refuse_given, switch, text
 from nodecast.cli.output import Output
 from nodecast.cli.running import runnable
+from nodecast.cli.stores import describe, opened
 from nodecast.core.errors import InputError
+from nodecast.core.notes import warning
 
 if TYPE_CHECKING:
     from nodecast import Labels
-    from nodecast.live.store import Store
 
 StorePath = Annotated[str, typer.Argument(metavar="FILE", help="The store.")]
+By = Annotated[str | None, text("NAME", "Who makes the change, for the history.", "--by")]
 
 command = typer.Typer(help="Keep a graph and its labels in a file, as they arrive.", no_args_is_help=True)
 
@@ -28,9 +32,11 @@ def create(
     choice: MethodChoice,
     inputs: Inputs,
     classes: Annotated[list[str] | None, text("NAME", "Allow only these. Repeat it for each class.", "--class")] = None,
+    by: By = None,
 ) -> None:
     """Make a store of a graph, and of any labels that are known already."""
     from nodecast.graph.matching import match
+    from nodecast.live.batches import from_files
     from nodecast.live.file import check_new
     from nodecast.live.store import Store
 
@@ -39,7 +45,8 @@ def create(
     graph, labels = inputs.read_any()
     if labels is not None:
         match(graph, labels.nodes)
-    with Store.create(file, graph, method, classes or None, choice.seed, labels=labels) as store:
+    graph = from_files(graph, inputs.graph_options.tables(inputs.graph))
+    with Store.create(file, graph, method, classes or None, choice.seed, labels=labels, by=by) as store:
         describe(store)
 
 
@@ -49,6 +56,7 @@ def add(
     file: StorePath,
     labels: Annotated[str, typer.Argument(metavar="LABELS", help="A table of nodes and their labels.")],
     options: LabelOptions,
+    by: By = None,
 ) -> None:
     """Add labels, or correct them: all of the file's, or none."""
     from nodecast.graph.matching import match
@@ -57,7 +65,7 @@ def add(
         given = options.read(labels, store.graph)
         match(store.graph, given.nodes)
         corrected = _corrections(store.labels, given)
-        changed = store.update(given)
+        changed = store.update(given, by=by)
         say(f"Labels: {changed - corrected:,} new, {corrected:,} corrected, {len(given) - changed:,} there already")
         describe(store)
 
@@ -68,6 +76,7 @@ def retract(
     file: StorePath,
     nodes: Annotated[list[str] | None, typer.Argument(metavar="[NODE]...", help="Their ids.")] = None,
     listed: Annotated[str | None, text("LIST", "A file that lists the nodes.", "--from")] = None,
+    by: By = None,
 ) -> None:
     """Take back the labels of nodes."""
     from nodecast.graph.columns import to_list
@@ -77,32 +86,66 @@ def retract(
         raise InputError("Name the nodes whose labels to take back, or a file of them with --from.")
     with opened(file) as store:
         more = [] if listed is None else to_list(read_ids(listed, graph=store.graph)[0])
-        say(f"Took back {counted(store.update(dict.fromkeys([*(nodes or []), *more])), 'label')}")
+        say(f"Took back {counted(store.update(dict.fromkeys([*(nodes or []), *more]), by=by), 'label')}")
         describe(store)
 
 
 @command.command()
 @runnable
-def grow(file: StorePath, more: GraphFile) -> None:
-    """Add nodes and edges, or with --features new points.
+def grow(
+    file: StorePath,
+    options: GraphOptions,
+    more: Annotated[str | None, typer.Argument(metavar="[GRAPH]", help="The new edges, or points.")] = None,
+    replace: Annotated[bool, switch("--replace", "Set the edges' weights, and do not add them up.")] = False,
+    request_id: Annotated[
+        str | None, text("NAME", "A name for this batch, if not its contents.", "--request-id")
+    ] = None,
+    by: By = None,
+) -> None:
+    """Add edges and node features, or with --features new points.
 
-    An edge that the store has takes its weight from GRAPH. New points need the same features as the first.
+    GRAPH is read as the first was, and the store then has the graph of the files joined. The same file again changes
+    nothing. New points and node features need the same columns as the first.
     """
+    has_edges = more is not None or bool(options.edges)
+    if not has_edges and options.nodes.node_features is None:
+        raise InputError("Name a file of edges or of points after the store, or one of --node-features.")
+    if replace or options.features or not has_edges:
+        refuse_given({"--request-id": request_id}, "--replace, --features or --node-features alone", True)
     with opened(file) as store:
-        before, points = store.graph, more.options.points
-        if more.options.features:
-            fixed = {"-k": points.neighbours, "--metric": points.metric, "--exact": points.exact_search}
-            refuse_given(fixed, "store grow", True)
-            features = points.load(more.graph)
-            say(f"Points {more.graph}: {counted(features.values.shape[0], 'row')}", features.notes)
-            store.add_points(features.named_values(), features.nodes)
-        else:
-            store.add_graph(more.read())
-        after = store.graph
-        say(
-            f"New: {counted(after.n_nodes - before.n_nodes, 'node')}, {counted(after.n_edges - before.n_edges, 'edge')}"
-        )
+        before, points, notes = store.summary(), options.points, []
+        if options.features:
+            refuse_given(options.for_points, "store grow", True)
+            features = points.load(str(more))
+            say(f"Points {more}: {counted(features.values.shape[0], 'row')}", features.notes)
+            store.add_points(features.named_values(), features.nodes, by=by)
+        elif replace or not has_edges:
+            store.add_graph(read_batch(store.graph, options, more, True), by=by)
+        elif not store.grow(read_batch(store.graph, options, more, False), by=by, request_id=request_id):
+            notes.append(warning("The store has these edges already, and did not add them again."))
+        nodes, edges = (store.summary()[name] - before[name] for name in ("nodes", "edges"))
+        say(f"New: {counted(nodes, 'node')}, {counted(edges, 'edge')}", notes)
         describe(store)
+
+
+@command.command()
+@runnable
+def backup(file: StorePath, copy: Annotated[str, typer.Argument(metavar="COPY", help="A new file.")]) -> None:
+    """Write a checked and consistent copy, even while the store is in use."""
+    with opened(file) as store:
+        store.backup(copy)
+        describe(store)
+        say(f"Wrote {copy}")
+
+
+@command.command()
+@runnable
+def check(file: StorePath) -> None:
+    """Verify the file's structure and every checksum. The exit status is 2 if it is damaged."""
+    with opened(file) as store:
+        store.check()
+        describe(store)
+        say("No damage was found.")
 
 
 @command.command()
@@ -126,24 +169,10 @@ def export(
 @command.command()
 @runnable
 def history(file: StorePath, output: Output) -> None:
-    """Write every label given, corrected or retracted, with its time."""
+    """Write every label given, corrected or retracted, with its time and who made the change."""
     output = output.check(file)
     with opened(file) as store:
         output.write(store.history())
-
-
-def opened(file: str) -> "Store":
-    from nodecast.core.progress import progress
-    from nodecast.live.store import Store
-
-    with progress(f"Opening {file}"):
-        return Store.open(file)
-
-
-def describe(store: "Store") -> None:
-    graph = store.graph
-    sizes = counted(graph.n_nodes, "node"), counted(graph.n_edges, "edge"), counted(store.n_labels, "label")
-    say(f"Store {store.path}: {', '.join(sizes)}")
 
 
 def _corrections(standing: "Labels", given: "Labels") -> int:

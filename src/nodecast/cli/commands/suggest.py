@@ -3,10 +3,10 @@ from typing import Annotated
 from typer import Option
 
 import nodecast as nc
-from nodecast.cli.commands.store import describe, opened
 from nodecast.cli.inputs import Inputs
 from nodecast.cli.options import MethodChoice
 from nodecast.cli.output import Output
+from nodecast.cli.stores import describe, is_store, opened
 from nodecast.core.errors import InputError
 
 
@@ -22,10 +22,9 @@ def command(
     label, which is empty, to fill in.
     """
     from nodecast.graph.matching import match
-    from nodecast.live.file import is_database
 
     method, output = choice.resolve(), output.check(*inputs.paths)
-    if is_database(inputs.graph):
+    if is_store(inputs.graph):
         if inputs.has_labels or choice != MethodChoice():
             raise InputError(f"{inputs.graph} has its own labels, method and seed. Add labels with nodecast store add.")
         with opened(inputs.graph) as store, store.reading() as learner:

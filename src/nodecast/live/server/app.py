@@ -1,5 +1,6 @@
-"""The routes. Each asks the store, which takes one caller at a time."""
+"""The routes. Predictions take turns at the store's learner; writes and /health do not wait for them."""
 
+import asyncio
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,7 @@ from fastapi.security import HTTPBearer
 from nodecast.api.export import result_table
 from nodecast.core.errors import InputError, NodecastError
 from nodecast.io.writers import write_table
+from nodecast.live.contents import StaleWriteError
 from nodecast.live.server import messages, views
 from nodecast.live.server.guard import PAGE_PATHS, Guard
 from nodecast.live.server.messages import sent
@@ -26,10 +28,11 @@ _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}  #
 _REFUSALS = {
     401: "The token is missing or wrong",
     403: "The request comes from another origin, or names another host",
+    408: "The body stopped arriving",
     413: "The body is too large",
     415: "The body is not declared as JSON",
     422: "Bad input. Nothing was changed",
-    503: "The store's file, or a solver, failed",
+    503: "The store's file or a solver failed, or the server is stopping",
 }
 
 
@@ -69,20 +72,17 @@ def _add_questions(router: APIRouter, store: Store, details: views.Details | Non
         return messages.Suggestions(suggestions=list(map(sent, store.suggest(count, exclude))))
 
     @router.get("/health")
-    def health() -> messages.Health:
+    async def health() -> messages.Health:
         """What the store holds."""
-        with store.reading() as learner:
-            return messages.Health(
-                status="ok",
-                name=store.path.name.encode(errors="replace").decode(),
-                nodes=learner.graph.n_nodes,
-                edges=learner.graph.n_edges,
-                method=str(store.method),
-                exact=learner.info["exact"],
-                labels=learner.n_labels,
-                classes=list(map(sent, learner.classes)),
-                classes_fixed=store.classes_fixed,
-            )
+        facts = await asyncio.to_thread(store.summary)  # FastAPI's own threads may all be waiting to predict
+        facts["classes"] = list(map(sent, facts["classes"]))
+        return messages.Health(
+            **facts,
+            status="ok",
+            name=store.path.name.encode(errors="replace").decode(),
+            method=str(store.method),
+            classes_fixed=store.classes_fixed,
+        )
 
     @router.get("/node")
     def node(id: str) -> messages.Report:
@@ -107,34 +107,35 @@ def _add_questions(router: APIRouter, store: Store, details: views.Details | Non
 
 def _add_writes(router: APIRouter, store: Store) -> None:
     def size() -> messages.Size:
-        graph = store.graph
-        return messages.Size(nodes=graph.n_nodes, edges=graph.n_edges)
+        return messages.Size(**store.summary())
 
-    @router.post("/labels")
+    @router.post("/labels", responses={409: {"model": messages.Conflict, "description": "A label is not as expected"}})
     def label(body: messages.NewLabels) -> messages.Written:
         """Give, correct or take back labels: all of them, or none. They are on the disk when the answer comes."""
-        changed, graph = store.update(body.labels), store.graph
-        lacking = [node for node, label in body.labels.items() if label not in (None, "") and node not in graph]
-        return messages.Written(changed=changed, not_in_graph=lacking)
+        changed = store.update(body.labels, expected=body.expected, by=body.by, request_id=body.request_id)
+        given = [node for node, label in body.labels.items() if label not in (None, "")]
+        return messages.Written(changed=changed, not_in_graph=store.summary(given)["not_in_graph"])
 
     @router.post("/edges")
     def connect(body: messages.NewEdges) -> messages.Size:
-        """Set the weights of edges, adding any new node. Sending the same again changes nothing."""
+        """Set the weights of edges, or add to them, adding any new node. Sending the same again changes nothing."""
         edges, weighted = body.edges, any(edge.weight is not None for edge in body.edges)
         weights = [1.0 if edge.weight is None else edge.weight for edge in edges] if weighted else None
-        store.add_edges([edge.source for edge in edges], [edge.target for edge in edges], weights)
+        ends = [edge.source for edge in edges], [edge.target for edge in edges]
+        types = [edge.type for edge in edges] if any(edge.type is not None for edge in edges) else None
+        store.add_edges(*ends, weights, types=types, increment=body.increment, by=body.by, request_id=body.request_id)
         return size()
 
     @router.post("/nodes")
-    def add_nodes(body: messages.Nodes) -> messages.Size:
+    def add_nodes(body: messages.NewNodes) -> messages.Size:
         """Add the nodes that the graph lacks, without edges."""
-        store.add_nodes(body.nodes)
+        store.add_nodes(body.nodes, by=body.by)
         return size()
 
     @router.post("/points")
     def add_points(body: messages.NewPoints) -> messages.Size:
         """Join new points to their nearest, where the graph came from features."""
-        store.add_points([point.features for point in body.points], [point.node for point in body.points])
+        store.add_points([point.features for point in body.points], [point.node for point in body.points], by=body.by)
         return size()
 
 
@@ -161,6 +162,9 @@ class _StrictRoute(APIRoute):
 async def _refusal(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         return JSONResponse({"detail": messages.describe(error.errors())}, 422)
+    if isinstance(error, StaleWriteError):
+        current = {str(node): sent(label) for node, label in error.current.items()}
+        return JSONResponse({"detail": str(error), "current": current}, 409)
     return JSONResponse({"detail": str(error)}, 422 if isinstance(error, InputError) else 503)
 
 

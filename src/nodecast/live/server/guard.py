@@ -1,5 +1,6 @@
 """Who may ask, and how much. A browser lets any page send requests to this machine, so loopback alone is not enough."""
 
+import asyncio
 import hmac
 import ipaddress
 from urllib.parse import urlsplit
@@ -10,8 +11,10 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LARGEST_BODY = 16 * 2**20
+LONGEST_PAUSE = 120  # seconds between the parts of a body
 PAGE_PATHS = ("/", "/page.js", "/drawing.js", "/page.css")  # the same for every store, so they need no token
 
+_CLOSE = {"Connection": "close"}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
@@ -41,17 +44,23 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        received = 0
+        received, answered = 0, False
 
         async def counting() -> Message:
             nonlocal received
-            message = await receive()
+            try:
+                async with asyncio.timeout(LONGEST_PAUSE):
+                    message = await receive()
+            except TimeoutError:
+                raise HTTPException(408, f"No part of the body came for {LONGEST_PAUSE} s.", _CLOSE) from None
             received += len(message.get("body", b""))
             _check_size(received)
             return message
 
         async def marking(message: Message) -> None:
+            nonlocal answered
             if message["type"] == "http.response.start":
+                answered = True
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
@@ -60,7 +69,11 @@ class Guard:
         except HTTPException as refusal:
             response = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
             return await response(scope, receive, marking)
-        await self._app(scope, counting, marking)
+        try:
+            await self._app(scope, counting, marking)
+        except asyncio.CancelledError:  # uvicorn would print a traceback for each request that it gives up on
+            if not answered:
+                await JSONResponse({"detail": "The server is stopping."}, 503, _CLOSE)(scope, receive, marking)
 
     def _check(self, method: str, path: str, headers: Headers) -> None:
         host, public = headers.get("host", "").lower(), method == "GET" and path in PAGE_PATHS

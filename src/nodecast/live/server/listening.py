@@ -19,6 +19,7 @@ from nodecast.live.server.guard import is_loopback
 from nodecast.live.store import Store
 
 SHORTEST_TOKEN = 16
+GRACE = 2  # seconds that open requests get, once the server is told to stop
 _MAKE_TOKEN = 'python -c "import secrets; print(secrets.token_urlsafe())"'
 
 
@@ -70,6 +71,12 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # uvicorn ends by raising it again; the store must close
     gc.freeze()  # a full collection of what is loaded by now would hold up a request
     config = uvicorn.Config(
-        app, log_level="warning", lifespan="off", ws="none", proxy_headers=False, server_header=False
+        app,
+        log_level="warning",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=GRACE,
     )
     uvicorn.Server(config).run([listener])

@@ -4,52 +4,104 @@ import json
 from collections import Counter
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt, StrictStr
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    model_validator,
+)
 
 from nodecast.core.errors import InputError
+from nodecast.live.session import LONGEST_TAG
 
 MOST_ITEMS = 100_000  # nodes, labels, edges or points in one request
 LONGEST_NAME = 10_000
+MOST_CONTAINERS = 500_000  # each pair of brackets takes 30 times its size once it is parsed
 
 Text = Annotated[StrictStr, Field(max_length=LONGEST_NAME)]
 Node = Text | StrictInt
 Label = Text | StrictInt | StrictBool | StrictFloat | None
-Items = Field(max_length=MOST_ITEMS)
+Tag = Annotated[StrictStr, Field(min_length=1, max_length=LONGEST_TAG)]
+# Pydantic describes every bad entry, at a kilobyte each, so it is shown only the first.
+Items = Field(max_length=MOST_ITEMS, fail_fast=True)
+
+
+def _up_to_first_bad(labels: Any) -> Any:
+    if not isinstance(labels, dict):
+        return labels
+    if len(labels) > MOST_ITEMS:
+        raise ValueError(f"there may be at most {MOST_ITEMS} labels, not {len(labels)}")
+    return next(({node: label} for node, label in labels.items() if isinstance(label, list | dict)), labels)
+
+
+LabelsByNode = Annotated[dict[Text, Label], Field(max_length=MOST_ITEMS), BeforeValidator(_up_to_first_bad)]
 
 
 class Question(BaseModel):
     model_config = ConfigDict(extra="forbid")  # or a misspelt "weight" would go unnoticed
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_one_unknown_key(cls, body: Any) -> Any:
+        known = cls.model_fields
+        if not isinstance(body, dict) or len(body) <= len(known):
+            return body
+        return {name: body[name] for name in (*known, next(n for n in body if n not in known)) if name in body}
+
+
+class Write(Question):
+    by: Annotated[Tag | None, Field(description="Who makes the change, for the history.")] = None
+
+
+class RepeatableWrite(Write):
+    request_id: Annotated[Tag | None, Field(description="A write whose id was served before changes nothing.")] = None
 
 
 class Nodes(Question):
     nodes: Annotated[list[Node], Items]
 
 
-class NewLabels(Question):
-    labels: Annotated[dict[Text, Label], Items, Field(description="By node. null takes a label back.")]
+class NewNodes(Nodes, Write):
+    pass
+
+
+class NewLabels(RepeatableWrite):
+    labels: Annotated[LabelsByNode, Field(description="By node. null takes a label back.")]
+    expected: Annotated[LabelsByNode | None, Field(description="The label, or null, that nodes must have now.")] = None
 
 
 class Edge(Question):
     source: Node
     target: Node
     weight: Annotated[StrictFloat | None, Field(description="A similarity, by default 1. 0 removes the edge.")] = None
+    type: Annotated[Text | None, Field(description="Its type, where edges have types.")] = None
 
 
-class NewEdges(Question):
+class NewEdges(RepeatableWrite):
     edges: Annotated[list[Edge], Items]
+    increment: Annotated[StrictBool, Field(description="Add to the weights. It needs a request_id.")] = False
 
 
 class Point(Question):
     node: Node
-    features: list[StrictFloat]
+    features: Annotated[list[StrictFloat], Field(fail_fast=True)]
 
 
-class NewPoints(Question):
+class NewPoints(Write):
     points: Annotated[list[Point], Items, Field(min_length=1)]
 
 
 class Problem(BaseModel):
     detail: str
+
+
+class Conflict(Problem):
+    current: dict[str, Label] = Field(description="The present label of each node that is not as expected.")
 
 
 class Prediction(BaseModel):
@@ -122,6 +174,8 @@ def sent(name: Any) -> Any:
 
 
 def parse(body: bytes) -> Any:
+    if body.count(b"[") + body.count(b"{") > MOST_CONTAINERS:
+        raise InputError(f"A request may hold at most {MOST_CONTAINERS:,} opening brackets. Send it in parts.")
     try:
         value = json.loads(body, object_pairs_hook=_without_repeats)
         json.dumps(value, ensure_ascii=False, allow_nan=False).encode()  # refuses NaN and half characters
