@@ -119,6 +119,10 @@ def test_default_shares_suit_few_labels():
         ({"split": [0, 9]}, "9, which has no label"),
         ({"orders": "dfs"}, "no order 'dfs'"),
         ({"methods": []}, "at least one method"),
+        ({"numeric": True}, "not a finite number"),
+        ({"numeric": True, "per_class": 1}, "does not go with numeric"),
+        ({"find": "c"}, "no class 'c'"),
+        ({"ablation": True}, "needs a graph with features"),
         ({"repeats": 0}, "repeats must be"),
     ],
 )

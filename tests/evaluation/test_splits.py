@@ -24,7 +24,9 @@ def divided(seed=0, **options):
     return [[sorted(LABELS.nodes.values[side].tolist()) for side in sides] for sides in parts]
 
 
-@pytest.mark.parametrize("split", [TRAIN, TRAIN.tolist(), pd.Series(TRAIN)[::-1], dict(enumerate(TRAIN)), (0, 1, 2)])
+@pytest.mark.parametrize(
+    "split", [TRAIN, TRAIN.tolist(), 1 * TRAIN, pd.Series(TRAIN)[::-1], dict(enumerate(TRAIN)), (0, 1, 2)]
+)
 def test_a_mask_names_the_training_nodes(split):
     assert divided(split=split) == [[[0, 1, 2], [3, 4, 5, 6]]]
 
@@ -51,6 +53,7 @@ def test_a_split_in_parts_leaves_out_the_validation_nodes(split):
         (["8", "9", "9", "9.0", "10", "11", "100", "1"], "9.5"),
         ([f"2024/03/{day:02}" for day in (8, 9, 9, 9, 10, 11, 30, 1)], "2024-03-09"),
         ([f"2024-03-{day:02} 15:00" for day in (8, 9, 9, 9, 10, 11, 30, 1)], "2024-03-09"),
+        ([f"2024-{month:02}" for month in (2, 3, 3, 3, 10, 11, 12, 1)], "2024-03"),
         (pd.Series(pd.to_datetime([f"2024-03-{day}" for day in (8, 9, 9, 9, 10, 11, 30, 1)])), date(2024, 3, 9)),
     ],
 )

@@ -10,6 +10,7 @@ from nodecast.core.errors import InputError
 from nodecast.core.memory import check_memory
 from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.columns import to_list
+from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
 from nodecast.laplacian.interpolation import exponent, minimiser
 from nodecast.tables.coerce import graph_and_labels
@@ -47,16 +48,21 @@ def interpolate(graph: GraphLike, values: LabelsLike, p: float = 2, lengths: boo
     [0.0, 2.5, 5.0, 7.5, 10.0]
     """
     p, (graph, values) = exponent(p), graph_and_labels(graph, values, numeric=True)
+    numbers, positions = finite_numbers(values), match(graph, values.nodes)
+    needed = (_BYTES if p in (1, 2, math.inf) else _NEWTON_BYTES) * (graph.n_nodes + graph.n_edges)
+    check_memory(needed, f"Interpolating on {graph.n_edges:,} edges at p={p:g}", "p=2 and p=inf need least.")
+    return minimiser(graph.adjacency, positions[positions >= 0], numbers[positions >= 0], p, lengths)
+
+
+def finite_numbers(values: Labels) -> Floats:
+    """Each label as a number, or a refusal."""
     numbers = np.array([_number(value) for value in to_list(values.classes.column)], float)[values.codes]
     for row in np.flatnonzero(~np.isfinite(numbers))[:1].tolist():
         node = values.nodes[row]
         raise InputError(
             f"Node {node!r} has the value {values[node]!r}, which is not a finite number. For classes, use predict."
         )
-    positions = match(graph, values.nodes)
-    needed = (_BYTES if p in (1, 2, math.inf) else _NEWTON_BYTES) * (graph.n_nodes + graph.n_edges)
-    check_memory(needed, f"Interpolating on {graph.n_edges:,} edges at p={p:g}", "p=2 and p=inf need least.")
-    return minimiser(graph.adjacency, positions[positions >= 0], numbers[positions >= 0], p, lengths)
+    return numbers
 
 
 def _number(value: Any) -> float:

@@ -1,5 +1,6 @@
 """What users say about each labelled node, in the forms that they hold it: train or test, a time, a group."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError
 from nodecast.evaluation.splits import Split
 from nodecast.evaluation.truth import Truth
-from nodecast.graph.columns import as_column, to_list
+from nodecast.graph.columns import as_array, as_column, to_list
 from nodecast.graph.index import Index
 from nodecast.graph.labels import Labels
 from nodecast.tables.coerce import as_labels
@@ -66,7 +67,8 @@ def times_of(truth: Truth, values: Any, limits: list[Any]) -> tuple[Array, Array
 
 
 def _days(cells: list[Any], what: str) -> Floats:
-    table = Table(what, [pa.chunked_array([[str(cell).strip() for cell in cells]])], [what], lambda _: "one value")
+    texts = [re.sub(r"^(\d{4}-\d\d)$", r"\1-01", str(cell).strip()) for cell in cells]  # a month counts from its start
+    table = Table(what, [pa.chunked_array([texts])], [what], lambda _: "one value")
     if not is_dates(table.columns[0]):
         raise InputError(f"{what} needs a date such as 2024-03-31, or numbers throughout, not {cells[0]!r}.")
     return days(table, 0)
@@ -94,9 +96,10 @@ def _marked(truth: Truth, split: Any) -> dict[str, Array]:
 
 def _rows(truth: Truth, nodes: Any, must_exist: bool = False) -> Array:
     """The labelled rows among a list of nodes, or those of a mask."""
-    nodes = _plain(nodes)
-    if len(cells := to_list(as_column(nodes, "The split"))) and all(isinstance(cell, bool) for cell in cells):
-        return _marked(truth, nodes)["train"]
+    cells = to_list(as_column(_plain(nodes), "The split"))
+    # Zeros and ones cannot be a list of ids if there are more than two.
+    if cells and set(cells) <= {0, 1} and (len(cells) > 2 or isinstance(cells[0], bool)):
+        return _marked(truth, np.array(cells, bool))["train"]
     index = Index.of(cells, "split")
     rows = truth.labels.nodes.find(index.column)
     for at in np.flatnonzero(rows < 0).tolist():
@@ -106,7 +109,7 @@ def _rows(truth: Truth, nodes: Any, must_exist: bool = False) -> Array:
 
 
 def _plain(values: Any) -> Any:
-    values = values.cpu().numpy() if hasattr(values, "cpu") else values
+    values = as_array(values) if hasattr(values, "detach") else values
     if isinstance(values, np.ndarray) and values.dtype == bool and values.ndim == 2:
         raise InputError(f"The mask has the shape {values.shape}, a split in each column. Pass one, as mask[:, 0].")
     return values

@@ -75,7 +75,7 @@ class Trials:
     def finding(self) -> str:
         best, other = self.ranked
         sentence = finding("average_precision", self.lead(best, other), self.lead(best, CHANCE))
-        return f"Over {len(self.draws) // len(METHODS):,} draws, {sentence}"
+        return f"On the held-out members, {sentence}"
 
     def lead(self, first: str, second: str) -> Lead:
         """Paired by draw. A set's draws share its members, which limits what more of them can tell."""
@@ -111,7 +111,7 @@ def try_ranking(graph: Any, positives: Any, negatives: Any, share: float, repeat
                 rows.append((code, repeat, method, *counts, *measures, metrics.roc_auc(score, member)))
                 curve += metrics.precision_at_recalls(score, member, RECALLS) / len(asked)
             advance(1)
-    notes += [f"{share:.0%} of the members given, {repeats} draws, seed {seed}", *_scoring(list(tried.values()))]
+    notes += [f"{share:.0%} of the members given, draws: {repeats}, seed {seed}", *_scoring(list(tried.values()))]
     return Trials(
         graph,
         pd.DataFrame(rows, columns=["label", "repeat", "method", *_COUNTS, *MEASURES]),

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from nodecast.api.interpolation import finite_numbers
 from nodecast.base.metrics import rare_class
 from nodecast.base.task import Task
 from nodecast.core.arrays import Array, Floats
@@ -44,7 +45,7 @@ class Truth:
         attributes = with_isolated(attributes, count)
         task = Task(graph.adjacency, positions, labels.codes, len(labels.classes), 0, attributes, graph.index)
         if numeric:
-            return cls(graph, labels, task, "rmse", values=_numbers(labels))
+            return cls(graph, labels, task, "rmse", values=finite_numbers(labels))
         return cls(graph, labels, task, *_objective(labels, find))
 
     @property
@@ -90,7 +91,3 @@ def _objective(labels: Labels, find: Any) -> tuple[str, int | None]:
     if rare is None:
         return "error", 1 - int(sizes.argmax()) if len(sizes) == 2 else None
     return "average_precision" if sizes.max() >= _DOMINANT * len(labels) else "error", rare
-
-
-def _numbers(labels: Labels) -> Floats:
-    return np.array(to_list(labels.classes.column), float)[labels.codes]

@@ -52,7 +52,7 @@ def cross_validated(truth: Truth, seed: int) -> dict[str, Any]:
         for label, row in zip(truth.classes, figures, strict=True)
     }
     if found.score is not None and truth.positive == metrics.rare_class(truth.task.codes):
-        facts |= _judge_ranking(truth, found.score, codes == truth.positive, facts, seed)
+        facts |= _judge_ranking(truth, found.score, codes == truth.positive, facts)
     return facts
 
 
@@ -90,23 +90,20 @@ def judge(right: Bools, guessed: Bools) -> dict[str, Any]:
     }
 
 
-def _judge_ranking(truth: Truth, score: Floats, positive: Bools, facts: dict[str, Any], seed: int) -> dict[str, Any]:
+def _judge_ranking(truth: Truth, score: Floats, positive: Bools, facts: dict[str, Any]) -> dict[str, Any]:
     """Scores can put a rare class first though it is hardly ever the likeliest, which accuracy does not see."""
     label, count, others = truth.classes[truth.positive or 0], int(positive.sum()), int((~positive).sum())
     if min(count, others) < 2:
         return {}
     precision, auc = metrics.average_precision(score, positive), metrics.roc_auc(score, positive)
-    blocks = fold_numbers(positive, uncertainty.BLOCKS, np.random.default_rng(seed))
-    replicates = uncertainty.jackknife(lambda kept: metrics.average_precision(score[kept], positive[kept]), blocks)
-    half, chance = uncertainty.margin([uncertainty.over_labels(replicates)]), float(positive.mean())
-    low, high = max(precision - half, 0.0), min(precision + half, 1.0)
+    (low, high), chance = wilson(precision * count, count), float(positive.mean())  # a mean over the positives
     figures = (
         f"{label!r} is found with an average precision of {precision:.1%} (95% interval {low:.1%} to {high:.1%}) "
         f"against {chance:.1%} by chance, and an AUC of {auc:.2f}, on {count:,} held-out members"
     )
     ranking = {"label": label, "average_precision": precision, "interval": [low, high], "chance": chance, "auc": auc}
     verdict, sentence = facts["verdict"], f"{facts['sentence']} The rare class {figures}."
-    accuracy = f"Accuracy is a poor guide here: {facts['accuracy']:.0%}, against {facts['baseline']:.0%} by guessing."
+    accuracy = f"Accuracy says little here: it is {facts['accuracy']:.0%}, and {facts['baseline']:.0%} by guessing."
     # The Mann-Whitney test: with few positives it has more power than the interval.
     better = auc - 0.5 > Z * math.sqrt((count + others + 1) / (12 * count * others))
     if truth.measure == "average_precision" and facts["gain_interval"][0] < _SLIGHT * (1 - facts["baseline"]):
@@ -126,14 +123,15 @@ def _judge_numbers(values: Floats, predicted: Floats, seed: int) -> dict[str, An
     half = uncertainty.margin([uncertainty.over_labels(replicates)])
     low, high = r2 - half, float(np.minimum(r2 + half, 1))
     verdict = _verdict(low, high, 1)
+    interval = "" if math.isnan(half) else f" (95% interval {low:.2f} to {high:.2f})"
     return {
         "rmse": rmse,
         "r2": _plain(r2),
         "interval": [_plain(low), _plain(high)],
         "baseline": baseline,
         "verdict": verdict,
-        "sentence": f"{_OPENINGS[verdict]}: on {len(values):,} held-out numbers R² is {r2:.2f} (95% interval {low:.2f} "
-        f"to {high:.2f}), and the RMSE is {rmse:.3g}, against {baseline:.3g} by always naming the mean.",
+        "sentence": f"{_OPENINGS[verdict]}: on {len(values):,} held-out numbers R² is {r2:.2f}{interval}, and the "
+        f"RMSE is {rmse:.3g}, against {baseline:.3g} by always naming the mean.",
     }
 
 

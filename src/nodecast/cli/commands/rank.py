@@ -71,10 +71,6 @@ def command(
     --top (by default 10) beside personalised PageRank; -o or --format then gives a row for each label.
     """
     from nodecast.api.ranking import Ranking, check_limits
-    from nodecast.evaluation import display
-    from nodecast.evaluation import ranking_trials as ranking
-    from nodecast.evaluation.report.page import check_report, file_names
-    from nodecast.evaluation.report.ranking import write_ranking_report
 
     check_limits(top, per_node)
     refuse_given(
@@ -83,9 +79,11 @@ def command(
     paths = [graph_file.graph, members.positives, members.negatives, members.options.aliases]
     if paths.count("-") > 1:
         raise InputError("Only one file can be standard input (-).")
-    as_data, output = output.format is not None or output.output is not None, output.check(*paths)
+    as_data, output = output.format is not None or output.output is not None, output.check()
     if report is not None:
-        check_side_file("--report", report, *paths, output.output)
+        from nodecast.evaluation.report.page import check_report
+
+        check_side_file("--report", report)
         check_report(report)
     graph = graph_file.read()
     positives, negatives = members.read(graph)
@@ -95,6 +93,11 @@ def command(
         details = [f"unreachable from every known member, so scored 0: {unreachable:,}"] * bool(unreachable)
         say(f"Ranking, seed {seed}: {counted(len(table), 'row')}", table.attrs["notes"] + details)
         return output.write(table)
+    from nodecast.evaluation import display  # only now, so that a plain ranking starts sooner
+    from nodecast.evaluation import ranking_trials as ranking
+    from nodecast.evaluation.report.page import file_names
+    from nodecast.evaluation.report.ranking import write_ranking_report
+
     share = ranking.SHARE if share is None else share
     trials = ranking.try_ranking(graph, positives, negatives, share, ranking.REPEATS, top or ranking.K, seed)
     say("Evaluation", trials.notes)
