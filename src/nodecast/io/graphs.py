@@ -149,7 +149,7 @@ def write_graph(graph: GraphLike, destination: Destination, format: str | None =
     ----------
     graph : Graph or graph-like
         The graph.
-    destination : path, open binary file or None
+    destination : path or None
         Where to write; None is standard output. A file appears whole or not at all.
     format : {"ncg", "graphml", "csv", "tsv", "jsonl", "json", "parquet"}, optional
         By default, as the file's name ends.

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from nodecast.core.errors import InputError
 from nodecast.core.threads import threaded
+from nodecast.core.types import ColumnLike, Frame
 from nodecast.io import formulas
 from nodecast.io.atomic import Destination, writing
 from nodecast.tables.table import Table
@@ -24,20 +25,52 @@ BATCH = 1 << 16  # rows
 _BATCH_BYTES = 1 << 24
 
 
-def write_table(table: Any, destination: Destination = None, format: str | None = None, verbatim: bool = False) -> int:
-    """Write a frame, an Arrow table or a mapping of columns. Returns how many cells were kept from being formulas."""
-    format, table = output_format(destination, format), as_arrow(table)
+def write_table(
+    table: Frame | Mapping[str, ColumnLike],
+    destination: Destination = None,
+    format: str | None = None,
+    verbatim: bool = False,
+) -> int:
+    """Write a table as CSV, TSV, JSON Lines, JSON or Parquet.
+
+    Parameters
+    ----------
+    table : frame or mapping
+        A pandas, Polars or Arrow table, or a mapping from names to columns. NaN is written as a missing value.
+    destination : path, optional
+        Where to write; by default standard output. A file appears whole or not at all, and never replaces a store.
+        A name that ends in ``.gz`` is compressed.
+    format : {"csv", "tsv", "jsonl", "json", "parquet"}, optional
+        By default, as the file's name ends, or else CSV.
+    verbatim : bool, default False
+        Do not put an apostrophe before a cell that a spreadsheet would run as a formula.
+
+    Returns
+    -------
+    int
+        How many cells got such an apostrophe.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> nc.write_table({"node": ["a", "b"], "label": ["x", "=1+1"]}, "labels.csv")
+    1
+    >>> from pathlib import Path
+    >>> Path("labels.csv").read_text().splitlines()
+    ['node,label', 'a,x', "b,'=1+1"]
+    """
+    format, cells = output_format(destination, format), as_arrow(table)
     if format == "graphml":
         raise InputError("This result is a table, not a graph. Write it as CSV, TSV, JSON Lines or Parquet.")
     with packing(destination) as stream:
         if format in ("csv", "tsv"):
-            return _write_delimited(table, stream, "," if format == "csv" else "\t", verbatim)
+            return _write_delimited(cells, stream, "," if format == "csv" else "\t", verbatim)
         if format == "parquet":
             from pyarrow import parquet
 
-            parquet.write_table(table, stream)
+            parquet.write_table(cells, stream)
         else:
-            _write_json(table, stream, lines=format == "jsonl")
+            _write_json(cells, stream, lines=format == "jsonl")
     return 0
 
 
