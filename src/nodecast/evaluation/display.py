@@ -1,7 +1,7 @@
 """Results as tables of text for people, in the terminal and in the report."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from nodecast.evaluation.candidates import GUESSING
@@ -24,40 +24,31 @@ class TextTable(NamedTuple):
     groups: dict[str, list[Row]]  # by title, which is empty if there is one group
 
 
-def _percent(value: float) -> str:
-    return f"{100 * value:.2f}"
+_PERCENT, _COUNT, _FRACTION = (100, 2), (1, 0), (1, 3)  # a scale, and decimals
+_MEASUREMENT = (1, None)  # four digits of the mean
 
-
-def _count(value: float) -> str:
-    return f"{value:,.0f}"
-
-
-def _number(value: float) -> str:
-    return _count(value) if 1000 <= abs(value) < 1e12 else f"{value:.3g}"
-
-
-COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
-    "error": ("error %", _percent),
-    "balanced_error": ("balanced error %", _percent),
-    "macro_f1": ("macro F1 %", _percent),
-    "average_precision": ("AP %", _percent),
-    "auc": ("AUC %", _percent),
-    "precision_at_k": ("precision at k %", _percent),
-    "rmse": ("RMSE", _number),
-    "r2": ("R²", "{:.3f}".format),
-    "mae": ("MAE", _number),
-    "coverage": ("90% interval covers %", _percent),
-    "mistakes": ("mistakes", _count),
-    "bound": ("bound", lambda bound: _number(math.floor(bound + 1e-9) if math.isfinite(bound) else bound)),
-    "precision": ("precision %", _percent),
-    "recall": ("recall %", _percent),
-    "f1": ("F1 %", _percent),
-    "confidence": ("mean confidence %", _percent),
-    "given": ("given", _count),
-    "hidden": ("hidden", _count),
-    "hidden_negatives": ("hidden negatives", _count),
-    "tested": ("tested", _count),
-    "seconds": ("seconds", "{:.3f}".format),
+COLUMNS: dict[str, tuple[str, tuple[int, int | None]]] = {
+    "error": ("error %", _PERCENT),
+    "balanced_error": ("balanced error %", _PERCENT),
+    "macro_f1": ("macro F1 %", _PERCENT),
+    "average_precision": ("AP %", _PERCENT),
+    "auc": ("AUC %", _PERCENT),
+    "precision_at_k": ("precision at k %", _PERCENT),
+    "rmse": ("RMSE", _MEASUREMENT),
+    "r2": ("R²", _FRACTION),
+    "mae": ("MAE", _MEASUREMENT),
+    "coverage": ("90% interval covers %", _PERCENT),
+    "mistakes": ("mistakes", _COUNT),
+    "bound": ("bound", _COUNT),
+    "precision": ("precision %", _PERCENT),
+    "recall": ("recall %", _PERCENT),
+    "f1": ("F1 %", _PERCENT),
+    "confidence": ("mean confidence %", _PERCENT),
+    "given": ("given", _COUNT),
+    "hidden": ("hidden", _COUNT),
+    "hidden_negatives": ("hidden negatives", _COUNT),
+    "tested": ("tested", _COUNT),
+    "seconds": ("seconds", _FRACTION),
 }
 _BATCH = ("error", "balanced_error", "macro_f1", "average_precision", "auc", "rmse", "r2", "mae", "coverage")
 _OF_A_CLASS = ("precision", "recall", "f1", "confidence", "tested")
@@ -70,8 +61,16 @@ def header(first: str, columns: Sequence[str]) -> list[str]:
 
 def cells(name: Any, values: Mapping[str, float], columns: Sequence[str]) -> list[str]:
     """Each with its standard deviation, where `values` has one."""
-    pairs = ((COLUMNS[key][1], values[key], values.get(f"{key}_sd", math.nan)) for key in columns)
-    return [str(name), *(" ± ".join(spell(x) for x in pair if not is_missing(x)) for spell, *pair in pairs)]
+    return [str(name), *(_cell(values[key], values.get(f"{key}_sd"), *COLUMNS[key][1]) for key in columns)]
+
+
+def _cell(mean: float, deviation: float | None, scale: int, decimals: int | None) -> str:
+    if is_missing(mean):
+        return ""
+    if decimals is None:
+        decimals = max(0, 3 - math.floor(math.log10(abs(mean) or 1)))
+    style = f",.{decimals}f" if abs(mean) < 1e12 and decimals < 10 else ".3g"
+    return " ± ".join(format(scale * x, style) for x in (mean, deviation) if x is not None and not math.isnan(x))
 
 
 def results(comparison: Comparison) -> Iterator[TextTable]:

@@ -70,7 +70,7 @@ def mistakes(comparison: Comparison) -> Html:
             for method, bound in comparison.rows(setting)["bound"].drop(GUESSING).items():
                 curves = np.array(comparison.arrays(setting, method, "mistake_curve"))
                 trials, counts, style = curves[0, 0], curves[:, 1], _styles(comparison)[method]
-                style["label"] += f", bound {math.floor(bound + 1e-9):,}" if math.isfinite(bound) else ""
+                style["label"] += f", bound {bound:,.0f}" if math.isfinite(bound) else ""
                 axes.plot(trials, counts.mean(axis=0), markevery=0.2, **style)
                 axes.fill_between(
                     trials, counts.min(axis=0), counts.max(axis=0), color=style["color"], alpha=0.12, lw=0
