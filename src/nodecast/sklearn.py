@@ -68,7 +68,8 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):
             message = f"y has one class, {classes.tolist()[0]!r}, so every point gets it. -1 means unlabelled here."
             warnings.warn(message, stacklevel=2)
         graph = X if isinstance(X, Graph) else self._graph(X, seed)
-        result = predict(graph, Labels.from_columns(graph.index.take(np.flatnonzero(known)), codes), method, seed)
+        given = Labels.from_columns(graph.index.take(np.flatnonzero(known)), codes)
+        result = predict(graph, Labels.of(given, as_classes=True), method, seed)
 
         self.classes_, self.graph_, self.info_, self.reached_ = classes, graph, result.info, result.codes >= 0
         self._prior = np.bincount(codes) / len(codes)

@@ -150,3 +150,14 @@ def test_composed_and_decomposed_accents_are_one_name():
 def test_ids_without_the_species_that_string_adds():
     write_path([f"4932.{name}" for name in "abcd"])
     assert column(run("predict", "a,x d,y", header="")) == "x x y y"
+
+
+def test_a_node_that_only_the_labels_list_has_its_row():
+    finished = run("predict", "a,x Z, f,y Y,unknown Z,", "--scores")
+    assert column(finished, "node") == "a b c d e f Z Y"
+    assert finished.stdout.splitlines()[-1] == "Y,,0,unreachable,0,0"
+
+
+def test_a_doubt_about_the_graph_outlasts_quiet():
+    write_path(["a", "b", "B", "f"])
+    assert run("predict", "a,x f,y", "-q").stderr == "Warning: 'b' and 'B' look alike, but are different nodes\n"

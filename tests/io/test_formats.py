@@ -15,7 +15,6 @@ import scipy.sparse
 from pyarrow import dataset, parquet
 
 import nodecast as nc
-from nodecast.io.formats import Dialect, load
 from tests.edges import weights
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -120,7 +119,7 @@ def test_networkx_graphs_whose_numbered_nodes_are_out_of_order(tmp_path, name, k
     graph = nc.read_graph(tmp_path / name)
     assert (pairs(graph), graph.n_nodes) == ("0-1 0-3 1-2 1-4", 6)
     if name != "g.adjlist":
-        assert load(tmp_path / name, Dialect()).directed == written.is_directed()
+        assert graph.directed == written.is_directed()
 
 
 def test_numbers_as_both_id_and_title_are_asked_about(saved):
@@ -268,3 +267,45 @@ def test_a_byte_order_mark_declares_its_own_encoding(saved):
 def test_refusals(saved, name, content, message):
     with pytest.raises(nc.InputError, match=f"{name}.*{message}"):
         nc.read_graph(saved(content, name))
+
+
+@pytest.mark.parametrize(
+    "text", ["My network\nann bob\nbob cy\n", "Karate Club\nAnn Bob\nBob Cy\n", "Close friends\n\na b\nb c\n"]
+)
+def test_two_words_unlike_the_ids_are_asked_about(saved, text):
+    with pytest.raises(nc.InputError, match=r"--header if it is a title.*--no-header"):
+        nc.read_graph(saved(text))
+    assert [nc.read_graph(saved(text), header=header).n_edges for header in (True, False)] == [2, 3]
+
+
+def test_two_words_above_numbers_are_no_edge(saved):
+    assert pairs(nc.read_graph(saved("Close friends\n1 2\n2 3\n"))) == "1-2 2-3"
+
+
+def test_an_id_with_composed_and_decomposed_accents_is_one_node(saved):
+    assert pairs(nc.read_graph(saved("Zoe\u0308,a\nb,Zo\xeb\n"))) == "Zoe\u0308-a Zoe\u0308-b"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "directed", "types"),
+    [
+        ("g.sif", "1 pp 2\n2 pd 3\n", False, ["pd", "pp"]),
+        ("g.net", '*Vertices 3\n*Arcs :1 "likes"\n1 2\n*Arcs :2 "pays"\n2 3\n', True, ["likes", "pays"]),
+        ("g.net", "*Vertices 3\n*Arcs\n1 2\n*Edges\n2 3\n", False, []),
+        ("out.g", "% asym unweighted\n1 2\n2 3\n", True, []),
+        ("g.csv", ":START_ID,:END_ID,:TYPE\n1,2,KNOWS\n2,3,PAYS\n", True, ["KNOWS", "PAYS"]),
+        (
+            "g.csv",
+            "_id,_labels,_start,_end,_type\n1,:P,,,\n2,:P,,,\n,,1,2,KNOWS\n,,2,1,PAYS\n",
+            True,
+            ["KNOWS", "PAYS"],
+        ),
+    ],
+)
+def test_declared_directions_and_types(saved, name, text, directed, types):
+    graph = nc.read_graph(saved(text, name))
+    assert (graph.directed, list(graph.types)) == (directed, types)
+
+
+def test_konect_s_two_kinds_of_node():
+    assert pairs(nc.read_graph(SAMPLES / "out.shop")) == "1-target:2 1-target:3 2-target:1 2-target:4"

@@ -1,5 +1,6 @@
 import io
 
+import pandas as pd
 import pytest
 
 import nodecast as nc
@@ -72,7 +73,7 @@ def test_files_without_headers_the_wrong_way_round():
 
 @pytest.mark.parametrize(
     ("own", "given", "cause"),
-    [("yal1", "YAL1", "letter case"), ("4932.Q45", "Q45", "prefix"), ("7", "7.0", "suffix"), ("007", "7", "zeros")],
+    [("yal1", "YAL1", "letter case"), ("sp|Q45", "Q45", "prefix"), ("7", "7.0", "suffix"), ("007", "7", "zeros")],
 )
 def test_a_mismatch_names_its_cause(own, given, cause):
     with pytest.raises(nc.InputError, match=f"{cause}.*--aliases"):
@@ -98,3 +99,39 @@ def test_numbers():
 def test_a_plain_list(text):
     assert read_ids(io.StringIO(text), graph=GRAPH)[0].to_pylist() == ["a", "d"]
     assert read_ids(io.StringIO("#metoo\n# note\n#b\n"))[0].to_pylist() == ["#metoo", "#b"]
+
+
+def test_a_word_that_may_be_a_class_needs_the_graph_or_an_answer():
+    text = "node,label\na,x\nb,NA\nc,NA\nd,y\n"
+    with pytest.raises(nc.InputError, match="unlabelled="):
+        read(text)
+    assert dict(read(text, graph=GRAPH)) == dict(read(text, unlabelled=["NA"])) == {"a": "x", "d": "y"}
+
+
+def test_unknown_is_unlabelled_in_a_frame_and_a_class_in_a_mapping_or_a_series():
+    given = {"a": "x", "b": "unknown", "d": "y"}
+    frame = pd.DataFrame(given.items(), columns=["node", "label"])
+    assert nc.predict(GRAPH, frame, "nearest")["b"] == "x"
+    assert nc.predict(GRAPH, given, "nearest")["b"] == "unknown"
+    assert "Warning: 'unknown' is taken as a class" in nc.predict(GRAPH, pd.Series(given), "nearest").info["notes"][0]
+
+
+def test_a_mapping_is_matched_as_a_file_is():
+    result = nc.predict(GRAPH, {"A": "x", "d": "y"}, "nearest")
+    assert result.labels.tolist() == ["x", "x", "y", "y"]
+    assert "letter case: 1" in result.info["notes"][0]
+    assert nc.predict(nc.Graph.from_edges(["4932.Q45"], ["4932.Q50"]), {"Q45": "x"}, "nearest")["4932.Q50"] == "x"
+
+
+def test_thousands_of_different_labels_are_asked_about():
+    ring = nc.Graph.from_edges(range(20_000), [*range(1, 20_000), 0])
+    labels = {node: f"title {node}" for node in range(0, 20_000, 5)}
+    for work in (nc.predict, nc.evaluate, nc.inspect):
+        with pytest.raises(nc.InputError, match=r"4,000 different values.*Are they classes\?.*as_classes=True"):
+            work(ring, labels)
+    with pytest.raises(nc.InputError, match=r"Are they classes\?"):
+        read("node,label\n" + "".join(f"{node},{label}\n" for node, label in labels.items()))
+    fewer = dict(list(labels.items())[:500])
+    assert nc.predict(ring, nc.Labels.of(fewer, as_classes=True), "nearest")[6] == "title 5"
+    with pytest.raises(nc.WorkLimitError, match="limit is 10,000 classes"):
+        nc.predict(ring, nc.Labels.of({node: node for node in range(20_000)}, as_classes=True))

@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from nodecast.api.result import Result, no_evidence
 from nodecast.base.method import Method
 from nodecast.base.task import Task
-from nodecast.core.arrays import Bools
+from nodecast.core.arrays import Bools, Ints
 from nodecast.core.errors import whole_number
 from nodecast.core.notes import is_warning
 from nodecast.core.types import GraphLike, LabelsLike
-from nodecast.graph.columns import select
+from nodecast.graph.columns import Column, select
 from nodecast.graph.graph import Graph, left_out
+from nodecast.graph.index import Index
 from nodecast.graph.labels import Labels
 from nodecast.graph.leaks import checked_attributes
 from nodecast.graph.matching import match
@@ -55,13 +58,21 @@ def predict(graph: GraphLike, labels: LabelsLike, method: str | Method = DEFAULT
     if method.uses_attributes:
         task = replace(task, attributes=checked_attributes(own, known))
     fit = method.run(task) if inside.any() else no_evidence(task)
-    lacking = select(known.nodes.column, ~inside)
-    result = Result(own, method, task, fit, known.classes.column, lacking, known.codes[~inside])
-    # Whoever passes another library's graph has not seen how it was read.
-    unseen = [] if own is graph else filter(is_warning, own.info.get("notes", []))
+    result = Result(own, method, task, fit, known.classes.column, *_outside(own, known, inside))
+    # Whoever passes another library's graph, or labels, has not seen how they were read.
+    converted = (made for made, given in ((own, graph), (known, labels)) if made is not given)
+    unseen = (note for made in converted for note in made.info.get("notes", []) if is_warning(note))
     notes = task.attributes.notes if method.uses_attributes else left_out(own, method.name)
     result.info["notes"] = [*unseen, *notes, *result.info["notes"]]
     return result
+
+
+def _outside(graph: Graph, labels: Labels, inside: Bools) -> tuple[Column, Ints]:
+    """The nodes that only the labels list, and their codes: -1 for those listed without a label."""
+    lacking, codes = select(labels.nodes.column, ~inside), labels.codes[~inside]
+    if len(labels.unlabelled):
+        lacking = Index(lacking).extended(select(labels.unlabelled, graph.index.find(labels.unlabelled) < 0)).column
+    return lacking, np.pad(codes, (0, len(lacking) - len(codes)), constant_values=-1)
 
 
 def matched_task(graph: Graph, labels: Labels, seed: int) -> tuple[Task, Bools]:

@@ -145,7 +145,7 @@ def cutsize(graph: GraphLike, labels: LabelsLike, seed: int = 0) -> Cutsize:
     >>> cut.edges, round(cut.expected_in_tree, 3)
     (2, 1.333)
     """
-    graph, labels = graph_and_labels(graph, labels)
+    graph, labels = graph_and_labels(graph, labels, any_classes=True)
     positions, code = match(graph, labels.nodes), np.full(graph.n_nodes, -1, np.int32)
     code[positions[positions >= 0]] = labels.codes[positions >= 0]
     return Cutsize(graph, code, whole_number("seed", seed))

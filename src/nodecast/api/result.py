@@ -65,7 +65,7 @@ class Result:
         self._lacking = Index(lacking)
         self.codes: Ints = frozen(np.concatenate([decision.decide(task, fit), lacking_codes]))
         self.info: Info = {"method": str(method), "exact": True, "notes": [], **fit.info}
-        self.info |= {"seed": task.seed, "not_in_graph": len(lacking)}
+        self.info |= {"seed": task.seed, "not_in_graph": int((lacking_codes >= 0).sum())}
         self.info["exact"] &= graph.info.get("exact", True)
         self._names = to_numpy([*to_list(classes), None])  # code -1 reads the None
 
@@ -109,7 +109,7 @@ class Result:
     def status_codes(self) -> Array:
         """`status` as integers: 0 for given, 1 for predicted and 2 for unreachable."""
         status = np.where(self.codes < 0, 2, 1).astype(np.int8)
-        status[self.task.nodes] = status[self.graph.n_nodes :] = 0
+        status[self.task.nodes] = status[self.graph.n_nodes + np.flatnonzero(self.codes[self.graph.n_nodes :] >= 0)] = 0
         return frozen(status)
 
     @cached_property

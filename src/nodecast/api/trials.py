@@ -10,8 +10,9 @@ from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.types import ColumnLike, LabelsLike
 from nodecast.graph.columns import as_column, key, to_list, to_numpy
+from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
-from nodecast.tables.coerce import as_labels
+from nodecast.tables.coerce import as_labels, graph_and_labels
 
 
 class Player(Protocol):
@@ -96,7 +97,8 @@ def replay(learner: Player, truth: LabelsLike, order: ColumnLike | None = None, 
     >>> nc.replay(nc.learner(graph, "nearest"), truth, order=list(truth))
     <Replay: 2 mistakes in 4 trials>
     """
-    truth = as_labels(truth, getattr(learner, "graph", None))
+    graph = getattr(learner, "graph", None)
+    truth = graph_and_labels(graph, truth)[1] if isinstance(graph, Graph) else as_labels(truth, graph)
     rows = _rows(truth, order, whole_number("seed", seed))
     nodes = truth.nodes.take(rows)
     if isinstance(learner, Replayable):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -33,8 +34,15 @@ class Labels(Mapping[Any, Any]):
         self.unlabelled: Column = []  # the nodes that a file lists without a label
 
     @classmethod
-    def of(cls, labels: Any) -> Labels:
-        """From a mapping or a pandas Series. Entries that are None, NaN or empty are left out."""
+    def of(cls, labels: Any, as_classes: bool = False) -> Labels:
+        """From a mapping or a pandas Series. Entries that are None, NaN or empty are left out.
+
+        With `as_classes`, nothing asks whether so many different labels are really classes.
+        """
+        if as_classes:
+            own = copy(cls.of(labels))
+            own.info = own.info | {"as_classes": True}
+            return own
         if isinstance(labels, Labels):
             return labels
         if isinstance(labels, Mapping):

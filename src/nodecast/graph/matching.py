@@ -61,10 +61,10 @@ def near_misses(graph: Graph, nodes: Index, lacking: np.ndarray) -> str | None:
 
 
 def lookalikes(names: Index) -> tuple[str, str] | None:
-    """Two of the first names that differ only by letter case, a final `.0`, or how Unicode spells them."""
+    """Two of the first names that differ only by letter case, a final `.0` or full stop, or their Unicode form."""
     first: dict[str, str] = {}
     for name in _texts(names, np.arange(min(len(names), _SAMPLE))):
-        if (twin := first.setdefault(_normal(name).casefold().removesuffix(".0"), name)) != name:
+        if (twin := first.setdefault(_normal(name).casefold().removesuffix(".0").removesuffix("."), name)) != name:
             return twin, name
     return None
 

@@ -90,7 +90,7 @@ def respelled(labels: Labels, graph: Graph) -> Labels:
         return labels
     matched = Labels.from_columns(nodes, labels.classes.take(labels.codes))
     matched.info = labels.info | {"notes": [*labels.info.get("notes", []), *notes]}
-    matched.unlabelled = labels.unlabelled
+    matched.unlabelled = Spelling(graph).respell(labels.unlabelled)[0]
     return matched
 
 

@@ -1,8 +1,6 @@
 """Labels that may be no classes: measurements, ids, lists of several, or one class spelled in two ways."""
 
 import math
-import re
-import unicodedata
 from collections import Counter
 from typing import Any
 
@@ -13,6 +11,7 @@ from nodecast.graph.columns import to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
 from nodecast.graph.labels import Labels
+from nodecast.graph.matching import lookalikes
 from nodecast.graph.spelling import Spelling, one_spelling
 from nodecast.tables.labelling import Pairs
 from nodecast.tables.unlabelled import Spellings, blank_unlabelled
@@ -79,13 +78,10 @@ def check_class_count(labels: Labels, where: str = "") -> None:
 
 
 def check_spellings(classes: Index, where: str) -> None:
-    first: dict[str, Any] = {}
-    for name in to_list(classes.column[:MOST_CLASSES]):
-        key = re.sub(r"^([-+]?\d+)\.0*$|\.$", r"\1", unicodedata.normalize("NFKC", str(name)).casefold())
-        if (twin := first.setdefault(" ".join(key.split()), name)) != name:
-            raise InputError(
-                f"{where}Are {twin!r} and {name!r} one class? If so, spell them alike. If they are two, {_YES}."
-            )
+    if twins := lookalikes(classes):
+        raise InputError(
+            f"{where}Are {twins[0]!r} and {twins[1]!r} one class? If so, spell them alike. If they are two, {_YES}."
+        )
 
 
 def joined_labels(classes: Index, shared: bool) -> tuple[str, str] | None:

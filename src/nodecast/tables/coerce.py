@@ -12,6 +12,8 @@ from nodecast.graph.columns import as_array
 from nodecast.graph.graph import Graph, changed, graph_of_object, noted
 from nodecast.graph.labels import Labels
 from nodecast.graph.objects import GraphObject
+from nodecast.graph.spelling import respelled
+from nodecast.tables.classes import check_class_count
 from nodecast.tables.edges import EdgeOptions, NumberedEdges
 from nodecast.tables.frames import frame_columns, is_frame
 from nodecast.tables.geometric import from_array, from_data, from_hetero
@@ -68,14 +70,20 @@ def as_labels(labels: Any, graph: Graph | None = None, numeric: bool = False) ->
     )
 
 
-def graph_and_labels(graph: Any, labels: Any, numeric: bool = False) -> tuple[Graph, Labels]:
-    """`as_graph` and `as_labels`. For AnnData, `labels` may name a column of its ``obs``."""
+def graph_and_labels(graph: Any, labels: Any, numeric: bool = False, any_classes: bool = False) -> tuple[Graph, Labels]:
+    """`as_graph` and `as_labels`, with ids spelled as in the graph. For AnnData, `labels` may name a column of ``obs``.
+
+    Labels that look like measurements or ids are asked about, unless `numeric` or `any_classes`.
+    """
     if isinstance(labels, str) and hasattr(graph, "obs"):
         if labels not in graph.obs:
             raise InputError(f"obs has no column {labels!r}. Its columns are {', '.join(map(repr, graph.obs))}.")
         labels = graph.obs[labels]
     graph = as_graph(graph)
-    return graph, as_labels(labels, graph, numeric)
+    labels = respelled(as_labels(labels, graph, numeric), graph)
+    if not (numeric or any_classes):
+        check_class_count(labels)
+    return graph, labels
 
 
 def _lists_pairs(rows: Any) -> bool:

@@ -19,6 +19,7 @@ _TYPE = re.compile(
     r"((edge|link|tx|txn|tran|transaction|payment|relation|relationship|rel|interaction) )?type|etype|relation(ship)?|"
     r"interaction|predicate"
 )
+_TITLES = ("network", "graph", "edges", "edgelist", "links", "list", "data", "report", "interactions", "club")
 NOT_A_WEIGHT = "If the column holds no weights, pass --weight none."
 
 
@@ -92,7 +93,28 @@ def _is_header(headed: Table) -> bool:
     if all(headed.names[at].endswith(" id") for at in ends):
         return True
     usual = (*names.SOURCE, *names.TARGET, *names.NODE, *names.LABEL)
-    return all(names.mentions(headed.names[at], usual) for at in ends) and not _is_one_of_a_series(headed, cells[0])
+    if all(names.mentions(headed.names[at], usual) for at in ends):
+        return not _is_one_of_a_series(headed, cells[0])
+    if len(headed) > 1 and all(cell.isalpha() and len(cell) > 1 for cell in cells):
+        ids = [str(id) for at in ends for id in headed.columns[at][:1000].to_pylist()]
+        unlike = {*map(_letter_case, cells)}.isdisjoint(map(_letter_case, ids))
+        if unlike and all(map(str.isdecimal, ids)):
+            return True
+        titled = cells[1].lower() in _TITLES or (cells[0].istitle() and cells[1].islower() and _all_alike(ids))
+        if unlike or titled:
+            raise InputError(
+                f"{headed.name}: Is {' '.join(cells)!r}, in the first row, an edge? No other row names those nodes. "
+                "Pass --header if it is a title or names the columns, or --no-header if it is an edge."
+            )
+    return False
+
+
+def _letter_case(id: str) -> tuple[bool, ...]:
+    return id.islower(), id.isupper(), len(id) == 1, any(map(str.isdigit, id))
+
+
+def _all_alike(ids: list[str]) -> bool:
+    return len({_letter_case(id)[:2] for id in ids}) == 1
 
 
 def _is_one_of_a_series(headed: Table, cell: str) -> bool:

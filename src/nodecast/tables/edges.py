@@ -17,6 +17,7 @@ from nodecast.graph.columns import Column, missing, to_arrow
 from nodecast.graph.edge_list import EdgeList, without_light_edges
 from nodecast.graph.graph import Graph, changed, graph_of_rows, noted
 from nodecast.graph.index import Index
+from nodecast.graph.spelling import one_spelling
 from nodecast.tables import names
 from nodecast.tables.edge_columns import NOT_A_WEIGHT, direction_column, settled_header, type_column, weight_column
 from nodecast.tables.edge_ends import declares_direction, ends, names_two_kinds, shared_number
@@ -101,6 +102,9 @@ class NumberedEdges(NamedTuple):
     def of(cls, table: Table, options: EdgeOptions, nodes: Any = None) -> "NumberedEdges":
         table, source, target, weight, types, features, options = edge_rows(table, options)
         index, rows = EdgeList.of(source, target, weight, nodes, types, bool(options.directed))
+        if nodes is None and (merged := one_spelling(index)):
+            table = table.noting(f"merged with the same id in another Unicode form: {len(index) - len(merged[0]):,}")
+            index, rows = merged[0], replace(rows, source=merged[1][rows.source], target=merged[1][rows.target])
         return cls(index, replace(rows, signed=options.signed, features=features), replace(table, columns=()), options)
 
     def graph(self) -> Graph:

@@ -7,14 +7,16 @@ import numpy as np
 import pyarrow as pa
 
 from nodecast.core.errors import InputError
-from nodecast.graph.columns import Column, as_array, as_column, key, to_list
+from nodecast.graph.columns import Column, as_array, as_column, is_text, key, to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
 from nodecast.graph.labels import Labels
 from nodecast.tables import names
+from nodecast.tables.classes import class_labels
 from nodecast.tables.labelling import Pairs
 from nodecast.tables.node_ids import check_numbered, id_column, row_numbers, unnumbered
 from nodecast.tables.table import Table
+from nodecast.tables.unlabelled import noting_words
 
 _BY_ID = "Pass a mapping from id to label, or pandas.Series(labels, index=ids) with the id of each entry."
 
@@ -25,12 +27,12 @@ def array_labels(array: Any, graph: Graph | None, numeric: bool) -> Labels:
     if graph is not None:
         check_numbered(graph.index, len(column), "Labels in an array", _BY_ID, graph.first_kind)
     labels = Labels.from_columns(row_numbers(len(column)), column)
-    return labels if numeric else without_minus_one(labels)
+    return labels if numeric else noting_words(without_minus_one(labels))
 
 
 def series_labels(series: Any, numeric: bool) -> Labels:
     labels = Labels.of(series)
-    return labels if numeric else without_minus_one(labels)
+    return labels if numeric else noting_words(without_minus_one(labels))
 
 
 def frame_labels(frame: Any, graph: Graph | None, numeric: bool) -> Labels:
@@ -42,7 +44,10 @@ def frame_labels(frame: Any, graph: Graph | None, numeric: bool) -> Labels:
         if node is None and not names.named(table.names, ("node", "id")):
             columns, header = [*table.columns, row_numbers(len(table))], [*(table.header or ()), "node"]
             node, table = table.width, replace(table, columns=columns, header=header, index=(table.width,))
-    return Pairs.of(table, None if node is None else node + 1, known=graph, numeric=numeric).labels()
+    pairs = Pairs.of(table, None if node is None else node + 1, known=graph, numeric=numeric)
+    if numeric:
+        return pairs.labels()
+    return class_labels(pairs, graph) if is_text(table.columns[pairs.label]) else without_minus_one(pairs.labels())
 
 
 def is_unlabelled_mark(classes: list[Any]) -> bool:

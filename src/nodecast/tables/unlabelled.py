@@ -12,6 +12,7 @@ from nodecast.core.notes import warning
 from nodecast.graph.columns import missing, select, to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import factorize
+from nodecast.graph.labels import Labels
 from nodecast.tables.labelling import Pairs
 
 Spellings = str | int | Sequence[str | int] | None  # None for the usual ones
@@ -46,7 +47,7 @@ def blank_unlabelled(pairs: Pairs, graph: Graph | None, spellings: Spellings = N
             raise InputError(
                 f"{pairs.table.name}: Is {counted(doubtful)} in {pairs.table.title(pairs.label)} a class, or does it "
                 f"mean that a node has no label? Pass {_options([*doubtful, *sure])} if it means no label, or "
-                f"{_options(sure)} if it is a class."
+                f"{_options(sure)} if it is a class. In Python, give read_labels unlabelled=[...]."
             )
         notes.append(
             warning(
@@ -60,6 +61,14 @@ def blank_unlabelled(pairs: Pairs, graph: Graph | None, spellings: Spellings = N
     return pairs.with_column(
         pairs.label, column.take(pa.array(np.arange(len(column)), mask=rows(sure + doubtful))), notes
     )
+
+
+def noting_words(labels: Labels) -> Labels:
+    """In an array or a Series, None says "no label", so a word such as `unknown` is a class, with a warning."""
+    for name in (name for name in to_list(labels.classes.column[:1000]) if str(name).lower() in _ALWAYS):
+        note = warning(f"{name!r} is taken as a class. If it means no label, replace it with None")
+        labels.info["notes"] = [*labels.info.get("notes", []), note]
+    return labels
 
 
 def _named(texts: list[str], spellings: Spellings) -> list[str]:
