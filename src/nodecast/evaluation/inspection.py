@@ -15,7 +15,7 @@ from nodecast.evaluation import verdict
 from nodecast.evaluation.truth import Truth
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
-from nodecast.tables.coerce import as_graph, as_labels
+from nodecast.tables.coerce import as_graph, graph_and_labels
 from nodecast.trees.forest import Forest
 
 _TREES = 10
@@ -66,7 +66,7 @@ def inspect(graph: GraphLike, labels: LabelsLike | None = None, seed: int = 0, *
     }
     if labels is None:
         return facts
-    labels = as_labels(labels, graph, numeric)
+    labels = graph_and_labels(graph, labels, numeric)[1]
     truth = Truth.of(graph, labels, numeric=numeric)
     facts |= {"labels": _coverage(graph, truth.task), "notes": list(truth.task.attributes.notes)}
     if truth.values is not None:

@@ -112,7 +112,7 @@ class NumberedEdges(NamedTuple):
         options = self.options
         with naming_the_row(self.origin):
             graph = graph_of_rows(self.nodes, self.rows, options.merging, options.partial)
-        if options.min_weight is not None and self.rows.weight is not None and not graph.info["symmetric"]:
+        if options.min_weight is not None:
             graph = changed(graph, edge_list=self.rows)  # later rows may add up with light ones
         reading = {name: getattr(options, name) for name in READING} | {"edge_features": list(options.edge_features)}
         kinds = {"second_kinds": [options.second_kind]} if options.bipartite else {}
