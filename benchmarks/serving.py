@@ -1,6 +1,7 @@
 """How quickly `nodecast serve` starts and answers, on a store whose labels came one at a time.
 
 python -m benchmarks.serving [GRAPH] [LABELS]
+python -m benchmarks.serving limits      /health under load, faulty bodies and many small writes; on Linux
 """
 
 import http.client
@@ -9,11 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
+import psutil
 
 import nodecast as nc
 from benchmarks import graphs
@@ -63,6 +67,18 @@ def rows(clients: list[Client]) -> list[tuple]:
     return [(len(clients), kind, len(ms), *np.percentile(ms, [50, 99]), errors) for kind, ms in times.items()]
 
 
+@contextmanager
+def serving(path: Path) -> Iterator[tuple[str, psutil.Process]]:
+    start, command = time.perf_counter(), [sys.executable, "-m", "nodecast", "serve", path, "--port", "0", "-q"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().strip()
+            print(f"nodecast serve, until it is ready: {since(start)}\n")
+            yield address, psutil.Process(server.pid)
+        finally:
+            server.terminate()
+
+
 def main(name: str = "social:1000000", labels: str = "10000") -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "store.db")
@@ -70,19 +86,64 @@ def main(name: str = "social:1000000", labels: str = "10000") -> None:
         start = time.perf_counter()
         subprocess.run([sys.executable, "-c", OPEN, path], check=True)
         print(f"{name}, {path.stat().st_size / 1e6:.0f} MB. New process to first prediction: {since(start)}")
-        start, command = time.perf_counter(), [sys.executable, "-m", "nodecast", "serve", path, "--port", "0", "-q"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                address = server.stdout.readline().strip()
-                print(f"nodecast serve, until it is ready: {since(start)}\n")
-                alone = Client(address, truth).work(nodes[:1000])
-                shares = [nodes[1000 + client : 1800 : CLIENTS] for client in range(CLIENTS)]
-                with ThreadPoolExecutor(CLIENTS) as pool:
-                    together = list(pool.map(lambda share: Client(address, truth).work(share), shares))
-            finally:
-                server.terminate()
+        with serving(path) as (address, _):
+            alone = Client(address, truth).work(nodes[:1000])
+            shares = [nodes[1000 + client : 1800 : CLIENTS] for client in range(CLIENTS)]
+            with ThreadPoolExecutor(CLIENTS) as pool:
+                together = list(pool.map(lambda share: Client(address, truth).work(share), shares))
     header = "clients", "request", "count", "median, ms", "99th percentile, ms", "errors"
     print_table(header, rows([alone]) + rows(together))
+
+
+def faulty_bodies() -> dict[str, tuple[str, str]]:
+    """Each is within the limit on a body's size."""
+    keys = ",".join(f'"{key}":0' for key in range(1_200_000))
+    return {
+        "1.2 million unknown keys": ("/predict", f"{{{keys}}}"),
+        "1.2 million labels": ("/labels", f'{{"labels":{{{keys}}}}}'),
+        "5 million empty edges": ("/edges", f'{{"edges":[{",".join(["{}"] * 5_000_000)}]}}'),
+        "3 million null features": ("/points", f'{{"points":[{{"node":1,"features":[{"null," * 3_000_000}0]}}]}}'),
+    }
+
+
+def under_load(address: str, server: psutil.Process, nodes: int) -> None:
+    """/health during the largest /predict, and bodies of many faults."""
+    big, health = Client(address, np.zeros(0)), Client(address, np.zeros(0))
+    with ThreadPoolExecutor(1) as pool:
+        asked = pool.submit(big.ask, "prediction", "/predict", {"nodes": [f"n{n % nodes}" for n in range(100_000)]})
+        while not asked.done():
+            health.ask("prediction", "/health")
+            time.sleep(0.02)
+    waits = 1000 * np.array(health.times["prediction"])
+    print(f"\n/predict of 100,000 nodes: {big.times['prediction'][0]:.1f} s. ", end="")
+    print(f"/health meanwhile: median {np.median(waits):.0f} ms, longest {waits.max():.0f} ms\n")
+    results = []
+    for name, (path, body) in faulty_bodies().items():
+        before, start = server.memory_info().rss, time.perf_counter()
+        Path(f"/proc/{server.pid}/clear_refs").write_text("5")  # forget the peak so far
+        big.connection.request("POST", path, body.encode(), {"Content-Type": "application/json"})
+        response = big.connection.getresponse()
+        response.read()
+        peak = 1024 * int(Path(f"/proc/{server.pid}/status").read_text().partition("VmHWM:")[2].split()[0])
+        results.append((name, response.status, time.perf_counter() - start, (peak - before) / 1e6))
+    print_table(("body", "status", "seconds", "memory added, MB"), results)
+
+
+def small_writes(folder: str) -> None:
+    for count in (10, 600, 6000):  # the first loads the kernels
+        with Store.create(Path(folder, f"{count}.db"), nc.Graph.from_edges(["n0"], ["n1"])) as store:
+            start = time.perf_counter()
+            for node in range(1, count + 1):
+                store.add_edges([f"n{node}"], [f"n{node + 1}"])
+            print(f"{count:,} writes of one edge: {time.perf_counter() - start:.2f} s")
+
+
+def limits() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        truth, _ = make_store(path := Path(folder, "store.db"), "social:100000", 1000)
+        with serving(path) as (address, server):
+            under_load(address, server, len(truth))
+        small_writes(folder)
 
 
 def since(start: float) -> str:
@@ -90,4 +151,4 @@ def since(start: float) -> str:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    limits() if sys.argv[1:] == ["limits"] else main(*sys.argv[1:])

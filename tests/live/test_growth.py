@@ -50,6 +50,8 @@ OPTIONS = [
     {"repeats": "max"},
     {"distances": True},
     {"repeats": "sum", "min_weight": 5},
+    {"min_weight": 5},
+    {"weight": "none", "repeats": "sum", "min_weight": 2},
     {"directed": True, "type": "kind"},
     {"weight": "none", "directed": True, "edge_features": ["weight"]},
     {"type": "kind", "bipartite": True},

@@ -86,7 +86,7 @@ class Contents:
         return [names[at] for at in class_order(names)]
 
     def labels(self) -> Labels:
-        return as_labels(list(self.given.values()))
+        return labels_of(list(self.given.values()))
 
     def news(self, pairs: Pairs) -> Pairs:
         """Those of `pairs` that change something, with nodes spelled as in the graph; or a refusal of them all."""
@@ -128,7 +128,7 @@ def check_class_count(classes: int, nodes: int) -> None:
         )
 
 
-def as_labels(pairs: Pairs) -> Labels:
+def labels_of(pairs: Pairs) -> Labels:
     return Labels.from_columns([node for node, _ in pairs], [label for _, label in pairs])
 
 

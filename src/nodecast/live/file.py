@@ -24,7 +24,17 @@ _JOURNALS = "-journal", "-wal"
 
 
 class StoreError(NodecastError, OSError):
-    """The store's file could not be read or written: the disk is full, say."""
+    """The store's file could not be read or written: the disk is full, say. Nothing was changed.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> with nc.Store.create("clubs.db", nc.Graph.from_edges(["ann"], ["bob"])) as store:
+    ...     try:
+    ...         store.learn("ann", "chess")
+    ...     except nc.StoreError as error:
+    ...         print("Not saved:", error)
+    """
 
 
 class StoreFile:

@@ -18,6 +18,7 @@ from nodecast.live.contents import Contents, Pairs, pairs_of, rows_of
 from nodecast.live.log import Change
 from nodecast.live.replay import Moment
 from nodecast.live.session import Session
+from nodecast.tables.coerce import as_labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,8 +77,8 @@ class Labelling(Session, Replayable):
 
         Parameters
         ----------
-        labels : mapping or Series
-            Labels by node. Entries without a label are left out.
+        labels : mapping, Series, frame or array
+            Labels by node, as for `predict`. Entries without a label are left out.
         by : str, optional
             Who makes the change, for the history.
 
@@ -90,7 +91,9 @@ class Labelling(Session, Replayable):
         ...     store.n_labels
         3
         """
-        self.update(Labels.of(labels), by=by)
+        with self._lock:  # only an array or a frame needs the graph
+            graph = None if isinstance(labels, Mapping) else self._current().growing.graph()
+        self.update(as_labels(labels, graph), by=by)
 
     def forget(self, node: Node, *, by: str | None = None) -> None:
         """Take back a node's label, if it has one.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from nodecast.api.learner import Learner
 from nodecast.graph.columns import key
 from nodecast.graph.graph import Graph
-from nodecast.live.contents import Contents, Pairs, as_labels
+from nodecast.live.contents import Contents, Pairs, labels_of
 
 
 class Moment(NamedTuple):
@@ -64,4 +64,4 @@ def _teach(learner: Learner, lesson: Pairs) -> None:
     if len(given) == 1:
         learner.learn(*given[0])
     elif given:
-        learner.learn_many(as_labels(given))
+        learner.learn_many(labels_of(given))

@@ -12,7 +12,6 @@ from nodecast.core.errors import whole_number
 from nodecast.core.types import ColumnLike, GraphLike, Info, LabelsLike, Node, PathLike
 from nodecast.graph.columns import to_list
 from nodecast.graph.index import Index
-from nodecast.graph.labels import Labels
 from nodecast.live import file, joining
 from nodecast.live.contents import Contents, check_class_count, rows_of
 from nodecast.live.extending import Extending
@@ -22,7 +21,7 @@ from nodecast.live.predicting import Predicting
 from nodecast.live.replay import Follower
 from nodecast.live.session import tag
 from nodecast.methods import DEFAULT, as_text, resolve
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import as_graph, as_labels
 
 
 class Store(Predicting, Labelling, Extending):
@@ -76,7 +75,7 @@ class Store(Predicting, Labelling, Extending):
             The only labels to allow. By default any are.
         seed : int, default 0
             The seed of the method's random choices.
-        labels : mapping or Series, optional
+        labels : mapping, Series, frame or array, optional
             The labels that are known already.
         by : str, optional
             Who makes the change, for the history.
@@ -112,7 +111,7 @@ class Store(Predicting, Labelling, Extending):
             },
         }
         changes = [replace(joining.first_change(graph), by=tag("by", by))]
-        if labels is not None and (pairs := Contents(settings, graph).news(rows_of(Labels.of(labels)))):
+        if labels is not None and (pairs := Contents(settings, graph).news(rows_of(as_labels(labels, graph)))):
             changes.append(Change(pairs, by=by))
         file.create(Path(path).expanduser(), settings, changes)
         return cls(path)

@@ -9,7 +9,7 @@ from nodecast.cli.console import counted, say
 from nodecast.cli.graph_options import GraphOptions
 from nodecast.cli.inputs import Inputs
 from nodecast.cli.label_options import LabelOptions
-from nodecast.cli.options import MethodChoice, refuse_given, switch, text
+from nodecast.cli.options import AllNodes, MethodChoice, refuse_given, switch, text
 from nodecast.cli.output import Output
 from nodecast.cli.running import runnable
 from nodecast.cli.stores import describe, opened
@@ -154,6 +154,7 @@ def export(
     file: StorePath,
     output: Output,
     scores: Annotated[bool, switch("--scores", "Add a column with each class's probability.")] = False,
+    all_nodes: AllNodes = False,
 ) -> None:
     """Write a label for every node, as predict does."""
     from nodecast.api.export import result_table
@@ -163,7 +164,7 @@ def export(
         describe(store)
         result = store.predict_all()
     summary.describe_result(result)
-    output.write(result_table(result, scores), result.graph)
+    output.write_nodes(result_table(result, scores), result.graph, all_nodes)
 
 
 @command.command()
