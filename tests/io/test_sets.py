@@ -1,10 +1,14 @@
 import gzip
 import io
 
+import numpy as np
+import pandas as pd
 import pytest
+import scipy.sparse
 
 import nodecast as nc
 from nodecast import read_sets
+from nodecast.tables.sets import Sets
 
 
 def line_of(*ids):
@@ -84,3 +88,28 @@ def test_annotations_through_aliases_or_a_chosen_name():
 def test_a_broken_annotation_names_its_line():
     with pytest.raises(nc.InputError, match="line 10: A GO annotation"):
         read(GAF + "DB\tP9\tZZ", line_of("P1", "P2"))
+
+
+HOT = np.array([[1, 0], [1, 1], [0, 0], [0, 1]])
+
+
+def located(given, graph):
+    return [graph.nodes[nodes].tolist() for nodes in Sets.of(given).locate(graph)[0]]
+
+
+def test_multi_hot_rows_are_a_set_for_each_column():
+    graph, frame = line_of(*"dcba"), pd.DataFrame(HOT, list("abcd"), ["x", "y"])
+    for given in (frame, frame.astype(bool), frame.astype(float).rename_axis("gene").reset_index()):
+        assert located(given, graph) == [["b", "a"], ["d", "b"]]
+    assert read(frame.to_csv(), graph)[0] == {"x": ["b", "a"], "y": ["d", "b"]}
+    for given in (HOT, scipy.sparse.csr_array(HOT), pd.DataFrame(HOT)):
+        assert located(given, line_of(3, 2, 1, 0)) == [[1, 0], [3, 1]]
+        with pytest.raises(nc.InputError, match="row i is for the node named i"):
+            located(given, line_of(1, 2, 3, 4))
+
+
+def test_a_mask_or_a_filtered_column_is_one_set():
+    frame = pd.DataFrame({"account": list("abcd"), "bad": [False, True, False, True]})
+    assert located(frame["bad"].to_numpy(), line_of(3, 2, 1, 0)) == [[3, 1]]
+    for given in (frame.set_index("account")["bad"], frame.loc[[3, 1], ["account"]], frame):
+        assert located(given, line_of(*"abcd")) == [["b", "d"]]

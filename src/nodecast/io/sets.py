@@ -16,8 +16,9 @@ from nodecast.io.source import Source
 from nodecast.tables import names
 from nodecast.tables.classes import check_spellings, joined_labels, matched, with_one_spelling
 from nodecast.tables.labelling import LINE_BY_LINE, Pairs
+from nodecast.tables.numbers import spells_number
 from nodecast.tables.sets import Sets, one_label_a_row
-from nodecast.tables.table import Choice
+from nodecast.tables.table import Choice, Table
 from nodecast.tables.unlabelled import blank_unlabelled
 
 _AS_LIST = "If all its rows are members of one set, pass --label none."
@@ -114,6 +115,10 @@ def read_sets(
         if not as_list:
             _refuse_classes(table.name, ids, graph)
         return Sets.from_columns(ids, None, notes)
+    if label is None and node is None and aliases is None and first_node is None and isinstance(content, Table):
+        headed = table.with_header(header, _heads_flags, "labels-header")
+        if (sets := Sets.from_multi_hot(headed)) is not None:
+            return sets
     try:
         pairs = reader.pairs(content, known)
     except InputError as error:
@@ -126,6 +131,10 @@ def read_sets(
     if not as_classes:
         _check_labels(pairs, separator is not None, chosen=label is not None)
     return Sets.from_pairs(pairs, flags=not as_classes)
+
+
+def _heads_flags(headed: Table) -> bool:
+    return not any(spells_number(cell) or cell.lower() in ("true", "false") for cell in (headed.header or [])[1:20])
 
 
 def _refuse_classes(name: str, ids: Column, graph: Graph | None) -> None:

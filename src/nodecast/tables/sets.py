@@ -22,9 +22,12 @@ from nodecast.graph.matching import match, near_misses
 from nodecast.graph.spelling import Spelling
 from nodecast.tables.classes import split_label
 from nodecast.tables.frames import is_frame
+from nodecast.tables.indicators import ROW_NUMBER, array_members, multi_hot
 from nodecast.tables.labelling import Pairs
+from nodecast.tables.node_ids import check_numbered
 from nodecast.tables.table import Table
 
+_BY_ID = "List the members' ids, or pass a pandas Series or frame with the ids as its index."
 _FLAGS = (("1", "0"), ("1", "-1"), ("+1", "-1"), ("true", "false"), ("yes", "no"), ("y", "n"))  # member, non-member
 
 
@@ -35,10 +38,11 @@ class Sets:
     pairs: tuple[Ints, Ints]  # positions in `labels` and in `nodes`
     notes: tuple[str, ...] = ()  # how a reader understood its file
     negatives: Sets | None = None  # the known non-members, where a column of flags gave them too
+    rows: int | None = None  # how many there were, if the nodes are row numbers
 
     @classmethod
     def of(cls, given: Any, what: str = "The positives") -> Sets:
-        """From a sequence of ids, a mapping of set names to those, `Labels`, or a frame with a row per membership."""
+        """From ids or a mask, a mapping of set names to ids, `Labels`, a row per membership, or multi-hot rows."""
         if isinstance(given, Sets):
             return given
         if isinstance(given, Labels):
@@ -46,10 +50,24 @@ class Sets:
         if isinstance(given, Mapping) or _holds_collections(given):
             return cls._from_mapping(dict(given.items()), what)
         if not is_frame(given):
-            return cls.from_columns(_ids(given, what))
-        if (table := Table.of(given)).width == 1:
-            return cls.from_columns(table.ids(0))
-        return cls.from_pairs(one_label_a_row(Pairs.of(table)))
+            if (marked := array_members(given, what)) is None:
+                return cls.from_columns(_ids(given, what))
+            rows, columns, count = marked
+            if hasattr(given, "iloc"):
+                return cls.from_columns(as_column(given.index[rows], what))
+            labels = None if columns is None else as_column(columns, what)
+            return replace(cls.from_columns(as_column(rows, what), labels), rows=count)
+        table = Table.of(given)
+        if table.width - sum(not (table.names[at] or is_text(table.columns[at])) for at in table.index) == 1:
+            return cls.from_columns(table.ids(0))  # what filtering leaves of row numbers is no column
+        return cls.from_multi_hot(table) or cls.from_pairs(one_label_a_row(Pairs.of(table)))
+
+    @classmethod
+    def from_multi_hot(cls, table: Table) -> Sets | None:
+        if (pairs := multi_hot(table)) is None:
+            return None
+        numbered = (pairs.table.header or [""])[0] == ROW_NUMBER
+        return replace(cls.from_pairs(pairs, flags=False), rows=len(table) if numbered else None)
 
     @classmethod
     def from_pairs(cls, pairs: Pairs, flags: bool = True) -> Sets:
@@ -60,10 +78,8 @@ class Sets:
         names = to_list(sets.labels.column) if flags and sets.labels is not None and len(sets) == 2 else []
         texts = [str(name).lower().removesuffix(".0") for name in names]
         for yes in (texts.index(flag[0]) for flag in _FLAGS if set(flag) == set(texts)):
-            members, note = (
-                sets.pairs[0] == yes,
-                f"{names[yes]!r} marks the members, and {names[1 - yes]!r} the negatives",
-            )
+            members = sets.pairs[0] == yes
+            note = f"{names[yes]!r} marks the members, and {names[1 - yes]!r} the negatives"
             negatives = cls.from_columns(select(nodes, ~members))
             return replace(cls.from_columns(select(nodes, members), None, [*notes, note]), negatives=negatives)
         return sets
@@ -109,6 +125,8 @@ class Sets:
 
     def locate(self, graph: Graph) -> tuple[list[Ints], list[str]]:
         """The positions in `graph` of each set's members, sorted, and notes on those that were not found as spelled."""
+        if self.rows is not None:
+            check_numbered(graph.index, self.rows, "A mask and multi-hot rows", _BY_ID, graph.first_kind)
         ids, notes = Spelling(graph).respell(self.nodes.column)
         positions = match(graph, nodes := Index(ids))
         if len(lacking := np.flatnonzero(positions < 0)):
