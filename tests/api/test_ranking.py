@@ -190,7 +190,7 @@ def test_a_species_prefix_is_added_only_if_every_id_has_it():
         ({}, {}, "no known member"),
         ("01", {}, "must be a sequence"),
         ({0: "a"}, {}, "Labels.of"),
-        (np.arange(6) < 2, {}, "mask"),
+        ([True, False, True], {}, "mask"),
         (pd.Series([0, 0, 1, 1, 0, 0]), {}, "mask"),
         ([0], {"negatives": [0]}, "both a known member"),
         ({"a": [0]}, {"negatives": {"A": [1]}}, "label 'A'"),
