@@ -67,6 +67,7 @@ def test_minus_one_beside_only_one_is_a_class():
         ("a,0 b,? c,-1 f,1", {"--unlabelled -1 --unlabelled '?'": "0 0 0 1 1 1", "--unlabelled '?'": "-1"}),
         ("a,chess c,CHESS f,go", {"--as-classes": "CHESS"}),
         ("a,1 c,1.0 f,2", {"--as-classes": "1.0"}),
+        ("a,x c,x/y f,y", {"--as-classes": "x/y"}),
         ("a,x c,x;y f,y", {"--as-classes": "x;y"}),
     ],
 )

@@ -17,6 +17,7 @@ def read(text, **options):
     "text",
     [
         "a,x\nd,y\n",
+        '{"a": "x", "b": null, "d": "y"}',
         "node,label\na,x\nb,\nd,y\na,x\n",
         "Class;ID\nx;a\ny;d\n",
         "protein,go_term\na,x\nd,y\n",

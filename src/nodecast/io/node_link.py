@@ -20,13 +20,17 @@ def parse_json(name: str, text: str) -> Network | Table:
         )
         if _are_records(edges) and _are_records(nodes := lists.get("nodes", [])):
             return _network(name, nodes, edges, document.get("directed"))
+        if document and all(isinstance(label, str | bool | None) for label in document.values()):
+            rows = [{"node": node, "label": label} for node, label in document.items()]
+            return _table(Records(name, unit="entry"), rows).noting("read as JSON")
     elif _are_records(document) and document:
         if all(record.get("type") in ("node", "relationship") and "id" in record for record in document):
             nodes, edges = ([record for record in document if record["type"] == k] for k in ("node", "relationship"))
             return _network(name, nodes, edges, True)
         return _table(Records(name, unit="record"), document).noting("read as JSON")
     raise InputError(
-        f"{name} is JSON, but neither a graph with the lists 'nodes' and 'edges' (or 'links'), nor a list of records."
+        f"{name} is JSON, but neither a graph with the lists 'nodes' and 'edges' (or 'links'), nor a list of "
+        "records, nor an object from node to label."
     )
 
 

@@ -122,7 +122,8 @@ def read_sets(
     try:
         pairs = reader.pairs(content, known)
     except InputError as error:
-        advice = [_AS_LIST, *[_AS_GROUPS] * (table.header is None and table.width > 2)] * (label is None)
+        coded = table.header is None and table.width > 2 and any(map(str.isdigit, "".join(table.row(0)[1:3])))
+        advice = [_AS_LIST, *[_AS_GROUPS] * coded] * (label is None)
         raise InputError(" ".join([str(error), *advice])) from None
     table = pairs.table
     if label is None and first_node is None and table.header is not None and pairs.label == 0 and not table.header[0]:

@@ -88,18 +88,18 @@ def joined_labels(classes: Index, shared: bool) -> tuple[str, str] | None:
     """A label that seems to list several, and its separator.
 
     With `shared`, one of its parts must be a label of its own or recur at another place in a list, which the ranks
-    of a taxonomy do not. Commas are common in names, so they always need that.
+    of a taxonomy do not. Commas, slashes and spaces are common in names, so of those all parts must.
     """
     names = [name for name in to_list(classes.column[:100_000]) if isinstance(name, str)]
-    for separator in ";|,":
+    for separator in ";|,/ ":
         lists = {name: parts for name in names if separator in name and len(parts := split_label(name, separator)) > 1}
         if not lists:
             continue
         places = Counter(part for part, _ in {(p, at) for parts in lists.values() for at, p in enumerate(parts)})
         alone = {part for name in names if name not in lists for part in split_label(name, separator)}
         for name, parts in lists.items():
-            recurring = [part in alone or places[part] > 1 for part in parts]
-            plausible = all(recurring) if separator == "," else any(recurring) or not shared
+            recurring = [part in alone or (places[part] > 1 and separator != " ") for part in parts]
+            plausible = all(recurring) if separator in ",/ " else any(recurring) or not shared
             if plausible and not _as_numbers([name]):
                 return name, separator
     return None
