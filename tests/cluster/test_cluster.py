@@ -93,6 +93,8 @@ def test_bad_input_names_the_cause(client, job):
         spread(client, edges.assign(weight=[*edges.weight[:-1], -1]))
     with pytest.raises(nc.InputError, match="not ising"):
         cluster.predict(folder, labels, "ising", client)
+    with pytest.raises(nc.InputError, match="not mine"):
+        cluster.predict(folder, labels, type("Mine", (nc.methods.Harmonic,), {})(), client)
     with pytest.raises(nc.InputError, match="Dask DataFrame"):
         cluster.predict(edges, labels, client=client)
     result = cluster.predict(folder, labels, "wta:trees=1", client)
