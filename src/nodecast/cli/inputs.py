@@ -96,7 +96,7 @@ class Inputs:
     def _read_attributed(self, numeric: bool) -> "tuple[nc.Graph, nc.Labels]":
         """Both from one file, which is read once: it may be a pipe."""
         from nodecast.io.formats import Dialect, load
-        from nodecast.io.graph_tables import Network
+        from nodecast.io.graph_tables import GraphTables
         from nodecast.io.sheets import EDGE_SHEETS
 
         if self.graph_options.features:
@@ -104,7 +104,7 @@ class Inputs:
         dialect = Dialect(encoding=self.graph_options.file.encoding, format=self.graph_options.graph_format)
         with progress(f"Reading {self.graph}"):
             content = load(self.graph, dialect, None, EDGE_SHEETS)
-        if not isinstance(content, Network):
+        if not isinstance(content, GraphTables):
             raise InputError(f"{content.name} holds no labels. Name a file of labels after it: GRAPH LABELS.")
         if not self.has_labels:
             raise InputError(

@@ -9,7 +9,7 @@ from nodecast.core.errors import InputError
 from nodecast.graph.graph import Graph, rows_of
 from nodecast.graph.joining import of_types
 from nodecast.io.formats import Content, Dialect, load
-from nodecast.io.graph_tables import Network
+from nodecast.io.graph_tables import GraphTables
 from nodecast.io.matrices import Matrix
 from nodecast.io.saved import Saved
 from nodecast.io.sheets import EDGE_SHEETS
@@ -36,7 +36,7 @@ class EdgeReader:
         if _is_several(location):
             return self._read_several({str(name): self._loaded(own) for name, own in location.items()})
         content = self._loaded(location)
-        if isinstance(content, Network):
+        if isinstance(content, GraphTables):
             return content.graph(self.options, self.id)
         if self.id is not None:
             raise InputError(

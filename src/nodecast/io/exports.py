@@ -7,7 +7,7 @@ import numpy as np
 
 from nodecast.graph.columns import missing
 from nodecast.io.delimited import parse_table
-from nodecast.io.graph_tables import Network
+from nodecast.io.graph_tables import GraphTables
 from nodecast.tables.table import Table
 
 _FIELD = re.compile(r"(.*?)(?::(\w+)(?:\[\])?(?:\((.*)\))?(?:\{.*\})?)?")  # name:TYPE(id space){options}
@@ -22,7 +22,7 @@ def parse_konect(name: str, text: bytes) -> Table:
     return replace(table, header=header, directed=kind == b"asym", bipartite=kind == b"bip").noting("read as KONECT")
 
 
-def as_neo4j(table: Table) -> Table | Network:
+def as_neo4j(table: Table) -> Table | GraphTables:
     """APOC's export of nodes and relationships in one table, or `neo4j-admin`'s relationships. Others are unchanged."""
     cells = table.row(0) if 1 < table.width < 5000 and len(table) else []
     if "_start" in cells and "_end" in cells:
@@ -36,7 +36,7 @@ def as_neo4j(table: Table) -> Table | Network:
     return replace(table.with_header(True, bool), header=header, directed=not bipartite, bipartite=bipartite or None)
 
 
-def _apoc(table: Table, cells: list[str]) -> Table | Network:
+def _apoc(table: Table, cells: list[str]) -> Table | GraphTables:
     """The nodes' columns come before `_start`, and the relationships' from there on."""
     start, titles = cells.index("_start"), {"_start": "source", "_end": "target", "_type": "type"}
     linked = ~missing(table.cells(start))
@@ -45,4 +45,4 @@ def _apoc(table: Table, cells: list[str]) -> Table | Network:
     if cells[0] != "_id" or np.all(linked):
         return replace(edges, directed=True)
     nodes = replace(table, columns=table.columns[:start], header=cells[:start]).where(~linked)
-    return Network("Neo4j's export", nodes, edges, directed=True)
+    return GraphTables("Neo4j's export", nodes, edges, directed=True)

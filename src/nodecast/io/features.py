@@ -12,7 +12,7 @@ import numpy as np
 
 from nodecast.core.errors import InputError
 from nodecast.io.formats import Dialect, load
-from nodecast.io.graph_tables import Network
+from nodecast.io.graph_tables import GraphTables
 from nodecast.io.matrices import Matrix
 from nodecast.io.saved import Saved
 from nodecast.io.source import Source
@@ -49,7 +49,7 @@ def read_features(
         if (sizes := _WORD2VEC.match(path.data)) and len(sizes[2].split()) == int(sizes[1]) + 1 > 2:
             path, id, header, delimiter = Source(path.name, b"# " + path.data), id or 1, False, delimiter or " "
     content = load(path, Dialect(delimiter, encoding, sheet, verbatim), header)
-    if isinstance(content, Network | Saved):
+    if isinstance(content, GraphTables | Saved):
         raise InputError(f"{content.name} is a graph already, not a table of features.")
     if isinstance(content, Matrix):
         note = f"read as {content.format}; nodes are row numbers from {int(content.nodes is not None)}"

@@ -14,7 +14,7 @@ from nodecast.io.arrays import Role, parse_matlab, parse_numpy
 from nodecast.io.delimited import named_delimiter, parse_table
 from nodecast.io.exports import as_neo4j, parse_konect
 from nodecast.io.gml import parse_gml
-from nodecast.io.graph_tables import Network
+from nodecast.io.graph_tables import GraphTables
 from nodecast.io.markup import parse_markup
 from nodecast.io.matrices import Matrix, parse_matrix_market
 from nodecast.io.node_link import parse_json
@@ -26,7 +26,7 @@ from nodecast.io.source import Source
 from nodecast.tables.frames import is_frame
 from nodecast.tables.table import Table
 
-Content = Table | Network | Matrix | Saved
+Content = Table | GraphTables | Matrix | Saved
 
 _TEXT: dict[str, Callable[[str, bytes, str | None], Content]] = {  # from the name, the text and any delimiter
     "adjlist": lists.parse_adjacency,
@@ -150,4 +150,4 @@ def as_table(content: Content) -> Table:
     if isinstance(content, Matrix | Saved):
         kind = "matrix" if isinstance(content, Matrix) else "saved graph"
         raise InputError(f"{content.name} is a {kind}, but a table is needed here. The graph's file comes first.")
-    return content.nodes if isinstance(content, Network) else content
+    return content.nodes if isinstance(content, GraphTables) else content

@@ -8,7 +8,7 @@ import re
 from dataclasses import replace
 
 from nodecast.core.errors import InputError
-from nodecast.io.graph_tables import Network, Records, check_depth
+from nodecast.io.graph_tables import GraphTables, Records, check_depth
 
 _ITEM = re.compile(
     r"""(?:\s+|\#[^\n]*)*+
@@ -19,7 +19,7 @@ _ITEM = re.compile(
 _ENTITY = re.compile(r"&#?\w+;")
 
 
-def parse_gml(name: str, text: str) -> Network:
+def parse_gml(name: str, text: str) -> GraphTables:
     kinds = {"node": Records(name, "id"), "edge": Records(name, "source", "target")}
     path: list[str] = []
     values: dict[str, str] = {}
@@ -49,7 +49,7 @@ def parse_gml(name: str, text: str) -> Network:
         raise InputError(f"{name} is cut short: the GML list {path[-1]!r} is not closed with ].")
     if graphs != 1:
         raise InputError(f"{name} holds {graphs} graphs. Save one graph a file.")
-    network = Network("GML", kinds["node"].table(), kinds["edge"].table(), directed=directed)
+    network = GraphTables("GML", kinds["node"].table(), kinds["edge"].table(), directed=directed)
     # NetworkX and igraph count the nodes from 0, and keep their ids in an attribute.
     counted_up = network.nodes.columns[0].to_pylist() == [*map(str, range(len(network.nodes)))]
     return replace(network, usual_id=network.rival_id()) if counted_up else network

@@ -52,7 +52,7 @@ class Records:
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class GraphTables:
     """The nodes' first column is the file's own id, which the edges' first two columns refer to."""
 
     format: str

@@ -17,7 +17,7 @@ from nodecast.graph.spelling import AnyCase
 from nodecast.io.aliases import Aliases
 from nodecast.io.delimited import RaggedError, named_delimiter
 from nodecast.io.formats import Content, Dialect, as_table, format_of, load, opened, read_table
-from nodecast.io.graph_tables import Network
+from nodecast.io.graph_tables import GraphTables
 from nodecast.io.lists import parse_classes, parse_groups
 from nodecast.io.sheets import LABEL_SHEETS, sheet_text
 from nodecast.io.source import Source
@@ -159,7 +159,7 @@ class LabelReader:
 
     def pairs(self, content: Content, known: Known, numeric: bool = False) -> Pairs:
         node, label = self.node, self.label
-        if isinstance(content, Network):
+        if isinstance(content, GraphTables):
             node = 1 + (content.id_column(self.id) if node is None else content.attribute(node, "node"))
             label = None if label is None else 1 + content.attribute(label, "label")
         elif self.first_node is not None:

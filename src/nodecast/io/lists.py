@@ -12,7 +12,7 @@ from nodecast.core.arrays import Array
 from nodecast.core.errors import InputError
 from nodecast.graph.columns import to_numpy
 from nodecast.io import layout
-from nodecast.io.graph_tables import Network
+from nodecast.io.graph_tables import GraphTables
 from nodecast.tables import names
 from nodecast.tables.numbers import numeric_share, spells_number
 from nodecast.tables.table import Table
@@ -59,7 +59,7 @@ class _Lines:
             raise InputError(f"{self.name}, line {self.line[cell] + 1:,}: {cause}")
 
 
-def parse_sif(name: str, text: bytes, delimiter: str | None = None) -> Network:
+def parse_sif(name: str, text: bytes, delimiter: str | None = None) -> GraphTables:
     """Cytoscape's format: a node, a type of interaction, and its partners. Where there is a tab, only tabs separate."""
     lines = _Lines.of(name, text, delimiter or ("\t" if b"\t" in text else " "), placed=1)
     last = np.append(np.diff(lines.line) > 0, True)
@@ -67,10 +67,10 @@ def parse_sif(name: str, text: bytes, delimiter: str | None = None) -> Network:
     typed = np.isin(lines.line, lines.line[lines.place == 1])
     lines.refuse((lines.place > 1) & ~typed, "The type of interaction, in the second cell, is empty.")
     edges = lines.table(lines.place > 1, source=0, target=None, interaction=1)
-    return Network("SIF", lines.nodes(lines.place != 1), edges)
+    return GraphTables("SIF", lines.nodes(lines.place != 1), edges)
 
 
-def parse_adjacency(name: str, text: bytes, delimiter: str | None = None) -> Network:
+def parse_adjacency(name: str, text: bytes, delimiter: str | None = None) -> GraphTables:
     """A node, and then its neighbours."""
     lines = _listed(name, text, delimiter)
     lines.refuse(
@@ -78,7 +78,7 @@ def parse_adjacency(name: str, text: bytes, delimiter: str | None = None) -> Net
         "An adjacency list has a node and its neighbours on each line, and no attributes. Save a list of edges.",
     )
     edges = lines.table(lines.place > 0, source=0, target=None)
-    return Network("an adjacency list", lines.nodes(lines.place >= 0), edges)
+    return GraphTables("an adjacency list", lines.nodes(lines.place >= 0), edges)
 
 
 def parse_groups(name: str, text: bytes, delimiter: str | None = None) -> Table:

@@ -7,12 +7,12 @@ from xml.parsers import expat
 
 from nodecast.core.errors import InputError
 from nodecast.core.notes import warning
-from nodecast.io.graph_tables import Network, Records, check_depth, declared_direction
+from nodecast.io.graph_tables import GraphTables, Records, check_depth, declared_direction
 
 _FORMATS = {"graphml": "GraphML", "gexf": "GEXF"}
 
 
-def parse_markup(name: str, data: bytes, encoding: str | None = None) -> Network:
+def parse_markup(name: str, data: bytes, encoding: str | None = None) -> GraphTables:
     """`encoding` overrides the one that the file declares."""
     reader = _Reader(name, encoding)
     try:
@@ -30,7 +30,7 @@ def parse_markup(name: str, data: bytes, encoding: str | None = None) -> Network
         note = warning(f"of values that change over time, the last is taken: {', '.join(sorted(reader.changing))}")
         nodes, edges = nodes.noting(note), edges.noting(note)
     edges, directed = declared_direction(edges, reader.arcs)
-    return Network(_FORMATS[reader.root], nodes, edges, directed=directed)
+    return GraphTables(_FORMATS[reader.root], nodes, edges, directed=directed)
 
 
 class _Reader:

@@ -4,14 +4,14 @@ import json
 from typing import Any, TypeGuard
 
 from nodecast.core.errors import InputError
-from nodecast.io.graph_tables import Network, Records
+from nodecast.io.graph_tables import GraphTables, Records
 from nodecast.tables.table import Table
 
 _NESTED = ("data", "attributes", "properties")  # where programs keep the attributes of a node or an edge
 _IDS = ("id", "key", "name")
 
 
-def parse_json(name: str, text: str) -> Network | Table:
+def parse_json(name: str, text: str) -> GraphTables | Table:
     document = _document(name, text)
     if isinstance(document, dict):
         lists = document.get("elements", document)
@@ -48,7 +48,7 @@ def _document(name: str, text: str) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _network(name: str, nodes: list[Any], edges: list[Any], directed: Any) -> Network:
+def _network(name: str, nodes: list[Any], edges: list[Any], directed: Any) -> GraphTables:
     nodes, edges = [*map(_flat, nodes)], [*map(_flat, edges)]
     for edge in edges:
         if "source" not in edge and isinstance(edge.get("start"), dict):  # Neo4j's
@@ -62,7 +62,7 @@ def _network(name: str, nodes: list[Any], edges: list[Any], directed: Any) -> Ne
     keys = ["id" if key is None else key]
     if nodes and (key is None or (ends <= {*numbers} and not ends <= {_text(node.get(key)) for node in nodes})):
         nodes, keys = [node | {"number": n} for node, n in zip(nodes, numbers, strict=True)], ["number"]  # as D3 links
-    return Network(
+    return GraphTables(
         "node-link JSON",
         _table(Records(name, *keys, unit="node"), nodes),
         _table(Records(name, "source", "target", unit="edge"), edges),

@@ -6,14 +6,14 @@ NetworkX's reader fails on comments, and reads only one section of edges.
 import re
 
 from nodecast.core.errors import InputError
-from nodecast.io.graph_tables import Network, Records, check_declared, declared_direction
+from nodecast.io.graph_tables import GraphTables, Records, check_declared, declared_direction
 from nodecast.tables.numbers import spells_number
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _SECTIONS = ("network", "vertices", "edges", "arcs", "edgeslist", "arcslist", "matrix")
 
 
-def parse_pajek(name: str, text: str) -> Network:
+def parse_pajek(name: str, text: str) -> GraphTables:
     reader = _Reader(name, len(text))
     for line in text.split("\n"):
         reader.line += 1
@@ -76,7 +76,7 @@ class _Reader:
             self.edges.set(row, "weight", weight)
             self.edges.defaults["weight"] = "1"
 
-    def network(self) -> Network:
+    def network(self) -> GraphTables:
         if self.count < 0:
             raise InputError(f"{self.name} is not Pajek: it has no *Vertices line.")
         nodes = Records(self.name, "number", "name")
@@ -84,7 +84,7 @@ class _Reader:
             line, name = self.vertices.get(number, (1, number))
             nodes.add(line, number, name)
         edges, directed = declared_direction(self.edges.table(), self.arcs)
-        return Network("Pajek", nodes.table(), edges, usual_id="name", directed=directed)
+        return GraphTables("Pajek", nodes.table(), edges, usual_id="name", directed=directed)
 
     def number(self, word: str) -> str:
         if not (word.isascii() and word.isdecimal() and len(word) < 20):

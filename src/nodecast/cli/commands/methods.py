@@ -1,3 +1,4 @@
+import contextlib
 import dataclasses
 import inspect
 import textwrap
@@ -24,6 +25,8 @@ def _description(name: str) -> Iterator[str]:
         return
     yield from textwrap.wrap(" ".join(inspect.cleandoc(kind.__doc__ or "").split("\n\n")[0].split()), 100)
     defaults = {field.name: field.default for field in dataclasses.fields(kind)}
+    with contextlib.suppress(TypeError):  # an option has no default
+        defaults = vars(kind())  # some are set from others, such as the number of trees
     for option, wanted in option_types(kind).items():
         values = "|".join(get_args(wanted)) or {bool: "true|false", int: "N", float: "X", str: "TEXT"}[wanted]
         has_default = defaults[option] not in (None, dataclasses.MISSING)
