@@ -190,7 +190,7 @@ def test_backup_check_and_who_wrote(run, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "line", ["predict {}", "inspect {}", "evaluate {} --method nearest --shares 0.5", "predict {} --numeric"]
+    "line", ["predict {}", "rank {}", "inspect {}", "evaluate {} --method nearest --shares 0.5", "predict {} --numeric"]
 )
 def test_a_store_gives_its_graph_and_labels_to_other_commands(run, tmp_path, line):
     ring, known = (f"{n},{(n + 1) % 20}\n" for n in range(20)), (f"{n},{2 + n // 10}\n" for n in range(0, 20, 2))

@@ -192,3 +192,21 @@ def test_version_1_is_not_upgraded_under_a_program_that_has_it_open_and_keeps_th
         with Store.open(tmp_path / name) as store:
             assert store.labels["alone"] == "red"
     assert sorted(folder_bytes(tmp_path)) == ["crashed", "s"]
+
+
+def test_version_2_opens_whole(tmp_path):
+    with Store.open(shutil.copy(STORES / "version-2.db", tmp_path)) as store:
+        graph, rows, people = store.graph, store.graph.edge_list, store.graph.node_features
+        assert list(zip(*graph.edges(), strict=True)) == [("a", "b", 11), ("c", "d", 16)]
+        assert (rows.source.tolist(), rows.weight.tolist()) == ([0, 0, 1, 1, 2], [1, 2, -4, 8, 16])
+        assert (graph.directed, graph.types) == (True, ("x", "y", "negative y"))
+        assert rows.features["day"][:4].tolist() == [1, 2, 3, 4]
+        assert str(people.numbers.ravel().tolist()) == "[30.0, nan, 50.0, 60.0]"
+        assert people.levels[0].take(people.categories[:, 0]).to_pylist() == ["York", "York", "Bath", "Hull"]
+        assert (store.method, store.seed, store.state) == (nc.methods.WTA(trees=3), 7, {"keys": ["blue", 7]})
+        assert store.history().drop(columns="time").values.tolist() == [
+            [2, "given", "a", "red", "Al"],
+            [6, "corrected", "a", 7, "Zoë"],
+            [6, "given", "é", "blue", "Zoë"],
+        ]
+        assert (store.update({"a": 7, "é": "blue"}, request_id="1", state={"keys": ["blue", 7]})) == 2

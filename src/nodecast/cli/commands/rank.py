@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
+from nodecast.cli import stores
 from nodecast.cli.console import counted, say
-from nodecast.cli.inputs import GraphFile
+from nodecast.cli.inputs import GraphFile, GraphPath
 from nodecast.cli.label_options import LabelOptions
 from nodecast.cli.options import Seed, refuse_given, switch, text
 from nodecast.cli.output import Output, check_side_file
@@ -21,19 +22,25 @@ if TYPE_CHECKING:
 class Members:
     """The argument POSITIVES, and its options."""
 
+    graph: GraphPath
     positives: Annotated[
-        str,
+        str | None,
         Argument(
             metavar="POSITIVES",
             help="The known members: a plain list of ids, a table with a row per node and label, GMT, or a GO "
-            "annotation file. A column of 1 and 0 gives members and non-members.",
+            "annotation file. A column of 1 and 0 gives members and non-members. Leave it out to use the labels of a "
+            "store.",
         ),
-    ]
+    ] = None
     negatives: Annotated[str | None, text("FILE", "Known non-members, in any of those forms.", "--negatives")] = None
     separator: Annotated[
         str | None, text("CHAR", "What parts several labels in one cell, as in T2;T20.", "--label-separator")
     ] = None
     options: LabelOptions
+
+    def __post_init__(self) -> None:
+        if self.positives is None and not stores.is_store(self.graph):
+            raise InputError(f"Name a file of the known members after {self.graph}: GRAPH POSITIVES.")
 
     def read(self, graph: "Graph") -> "tuple[Sets, Sets | None]":
         """The options that name columns, a sheet or a header are about POSITIVES alone."""
@@ -41,9 +48,13 @@ class Members:
 
         options = self.options
         arguments: dict[str, Any] = {**options.arguments, "graph": graph, "separator": self.separator}
-        with progress(f"Reading {self.positives}"):
-            positives = read_sets(self.positives, options.node, options.label, **arguments)
-        _describe(f"Positives {self.positives}", positives)
+        name = self.positives or self.graph
+        with progress(f"Reading {name}"):
+            if self.positives is None:
+                positives = read_sets(stores.label_table(stores.contents(name)[1]), "node", "label", **arguments)
+            else:
+                positives = read_sets(name, options.node, options.label, **arguments)
+        _describe(f"Positives {name}", positives)
         if self.negatives is None:
             return positives, positives.negatives
         label = "none" if positives.labels is None and options.label is not None else None
