@@ -67,7 +67,7 @@ def predicted(words):
         ("from,to", "{0},{1}", False),
         ("Source,Target,Type", "{0},{1},Directed", True),
         ("Source,Target,Type", "{0},{1},Undirected", False),
-        ("employee,manager", "{0},{1}", False),
+        ("employee_id,manager_id", "{0},{1}", False),
     ],
 )
 def test_the_ends_are_found(header, row, directed):
@@ -111,7 +111,14 @@ def test_two_kinds_of_node():
 
 
 def test_formats_declare_kinds_directions_and_types():
-    assert nc.read_graph(SAMPLES / "out.shop").nodes.tolist() == ["1", "2:2", "2:3", "2", "2:1", "2:4"]
+    assert nc.read_graph(SAMPLES / "out.shop").nodes.tolist() == [
+        "1",
+        "target:2",
+        "target:3",
+        "2",
+        "target:1",
+        "target:4",
+    ]
     assert nc.read_graph(SAMPLES / "cytoscape.sif").types == ("pd", "pp")
     write("arcs.gml", "graph [ directed 1 node [ id 1 ] node [ id 2 ] edge [ source 2 target 1 ] ]")
     assert relations(graph_of("arcs.gml")) == {("", "2", "1"): 1}

@@ -7,6 +7,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -16,6 +17,8 @@ from typer.testing import CliRunner
 import nodecast as nc
 from nodecast.cli.app import build
 from nodecast.io.graphs import write_graph
+from nodecast.io.records import from_record, to_record
+from tests.edges import carried, relations
 from tests.graphs import awkward, some_labels
 
 FIXTURES = Path(__file__).parent / "graphs"
@@ -50,6 +53,57 @@ def test_version_1_opens(name, ids):
     assert graph.nodes.tolist() == ids
     assert graph.to_scipy().toarray().tolist() == [[0, 0.5, 0, 0], [0.5, 0, 2, 0], [0, 2, 0, 0], [0, 0, 0, 0]]
     assert graph.info["self_loops"] == 1
+
+
+def test_version_2_opens():
+    graph = nc.read_graph(FIXTURES / "version-2-attributes.ncg")
+    assert (graph.nodes.tolist(), graph.directed) == (["a", "b", "c", "device:1", "d"], True)
+    assert graph.first_kind.tolist() == [True, True, True, False, True]
+    assert relations(graph) == {
+        ("pays", "a", "b"): 7,
+        ("negative pays", "b", "c"): 3,
+        ("uses", "c", "device:1"): 1,
+        ("uses", "device:1", "c"): 1,
+    }
+    features = pd.DataFrame(graph.features.numbers, graph.nodes, graph.features.number_names)
+    assert features.loc["a", ["age", "mean of day over outgoing pays edges"]].tolist() == [30, 1.5]
+    assert graph.features.categories.ravel().tolist() == [0, 0, -1, -1, 1]
+    assert (graph.features.levels[0].to_pylist(), graph.features.sparse[4, 1]) == (["ely", "rye"], 9)
+
+
+@pytest.mark.parametrize("kind", ["dense", "sparse"])
+def test_version_2_points_open(kind):
+    graph = nc.read_graph(FIXTURES / f"version-2-{kind}-points.ncg")
+    points = graph.features.numbers if kind == "dense" else graph.features.sparse.toarray()
+    assert (points.tolist(), graph.n_edges) == ([[0, 1], [0, 2], [5, 0]], 2)
+    assert graph.point_set.links([[4, 0]]).neighbour.tolist() == [[2]]
+
+
+def test_every_attributed_data_set_comes_back_the_same(shared, tmp_path):
+    folders = sorted(path.parent for path in (shared / "attributed").glob("*/*.csv.gz") if path.name != "nodes.csv.gz")
+    assert len(folders) > 10
+    for folder in folders:
+        features = next(iter([*folder.glob("nodes.csv.gz"), *folder.glob("features.npz")]), None)
+        if (folder / "about.json").exists():
+            edges, options = "edges", {"directed": json.loads((folder / "about.json").read_text())["directed"]}
+        else:
+            edges, options = "transactions", {"directed": True, "edge_features": ["value", "time"]}
+        graph = nc.read_graph(folder / f"{edges}.csv.gz", node_features=features, **options)
+        write_graph(graph, tmp_path / "graph.ncg")
+        assert (graph.features is None, graph.directed) == (features is None, options["directed"])
+        assert carried(nc.read_graph(tmp_path / "graph.ncg")) == carried(graph)
+
+
+def test_a_wrong_or_missing_array_of_attributes_is_refused():
+    record = to_record(nc.read_graph(FIXTURES / "version-2-attributes.ncg"))
+    for at, name in enumerate(record.schema.names):
+        if "." in name and name != "edges.weight":
+            with pytest.raises(ValueError, match="lacks"):
+                from_record(record.remove_column(at))
+        if pa.types.is_large_list(record[name].type) and record[name].type.value_type == pa.int32():
+            beyond = pa.array([[99] * len(record[name][0])], record[name].type)
+            with pytest.raises(ValueError, match=r"range|no name|not those of a graph|indices"):
+                from_record(record.set_column(at, name, beyond))
 
 
 @given(st.integers(0, 29), st.one_of(st.text(min_size=1), st.integers(-(2**62), 2**62)))

@@ -203,7 +203,7 @@ class Learner(Replayable):
         labels = [self._classes.names[code] for code in self._revealed.code[met]]
         return list(zip(to_list(self.graph.index.take(met)), labels, shares.tolist(), strict=True))
 
-    def suggest(self, count: int = 1, exclude: ColumnLike = ()) -> list[Node]:
+    def suggest(self, count: int = 1, exclude: ColumnLike = (), *, all_nodes: bool = False) -> list[Node]:
         """Active learning: the unlabelled nodes most worth labelling next. This changes nothing.
 
         Parameters
@@ -212,6 +212,8 @@ class Learner(Replayable):
             How many nodes. They are chosen as a batch, so they spread over the graph.
         exclude : iterable of nodes, optional
             Nodes not to suggest.
+        all_nodes : bool, default False
+            In a graph read as bipartite, whether to suggest the second kind of node too.
 
         Returns
         -------
@@ -227,6 +229,8 @@ class Learner(Replayable):
         ['c']
         """
         excluded = [self.graph.index.position(node) for node in to_list(as_column(exclude, "exclude"))]
+        if not all_nodes and self.graph.first_kind is not None:
+            excluded += np.flatnonzero(~self.graph.first_kind).tolist()
         chosen = suggest(
             self._embedding, self._online, whole_number("count", count), [at for at in excluded if at >= 0]
         )

@@ -1,5 +1,6 @@
 """Keep the answer out of the features: the labels' own column, and columns that stand in for it."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -49,7 +50,7 @@ def _leaks(features: FeatureMatrix, labels: Labels, nodes: Ints, codes: Ints) ->
     unlabelled = features.present.copy()
     unlabelled[nodes] = False
     others, own = np.flatnonzero(unlabelled), str(labels.info.get("column") or "").casefold()
-    texts = np.array([str(name).casefold() for name in to_list(labels.classes.column)], object)
+    texts = np.array(list(map(_folded, to_list(labels.classes.column))), object)
     values = np.array(list(map(_as_number, texts)), np.float32)
 
     def is_copy(name: str, cells: Array, given: Bools, classes: Array, chance: bool) -> bool:
@@ -65,12 +66,16 @@ def _leaks(features: FeatureMatrix, labels: Labels, nodes: Ints, codes: Ints) ->
         elif len(others) and np.isnan(column[others[0]]) and np.isnan(column[others]).all():
             yield name, "it is filled only where the label is"
     for at, name in enumerate(features.category_names):
-        column, levels = features.categories[:, at], [text.casefold() for text in features.levels[at].to_pylist()]
+        column, levels = features.categories[:, at], list(map(_folded, features.levels[at].to_pylist()))
         cells = np.array([*levels, ""], object)[column[nodes]]
         if name.casefold() == own or is_copy(name, cells, column[nodes] >= 0, texts, False):
             yield name, "it holds the labels"
         elif len(others) and (column[others] < 0).all():
             yield name, "it is filled only where the label is"
+
+
+def _folded(name: object) -> str:
+    return unicodedata.normalize("NFKD", str(name)).casefold().replace("\u2019", "'").rstrip(".")
 
 
 def _as_number(text: str) -> float:

@@ -1,23 +1,22 @@
 """Read a row of numbers for each node: a table, NumPy's .npy or .npz, or a sparse matrix."""
 
 import io
-import os
 import re
 import zipfile
 import zlib
 from collections.abc import Sequence
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from nodecast.core.errors import InputError
-from nodecast.io.formats import Dialect, load
+from nodecast.core.types import TableSource
+from nodecast.io.formats import Dialect, load, opened
 from nodecast.io.graph_tables import GraphTables
 from nodecast.io.matrices import Matrix
 from nodecast.io.saved import Saved
 from nodecast.io.source import Source
 from nodecast.tables.features import FeatureColumns, Features, table_features
-from nodecast.tables.frames import is_frame
 from nodecast.tables.table import Choice
 
 _NPY = b"\x93NUMPY"
@@ -26,7 +25,7 @@ _WORD2VEC = re.compile(rb"\d+ (\d+)\r?\n([^\n]*)")  # the numbers of rows and of
 
 
 def read_features(
-    path: Any,
+    path: TableSource | IO[bytes],
     id: Choice = None,
     *,
     label: Choice = None,
@@ -37,18 +36,51 @@ def read_features(
     sheet: str | None = None,
     verbatim: bool = False,
 ) -> Features:
-    """The points in a file or a frame. `.graph()` joins them, and `.notes` says what was chosen.
+    """Read points, a row of numbers each, to join into a nearest-neighbour graph.
 
-    `id` names the column of ids, or numbers it from 1; with `id="none"` nodes are row numbers. `label` and `skip` name
-    columns that are no features. The rest are as for `read_graph`.
+    For the features of a graph that has edges already, use `read_graph` or `Graph.with_features`.
+
+    Parameters
+    ----------
+    path : path, open file or frame
+        A table, NumPy's .npy or .npz, a sparse matrix, or word2vec's text format.
+    id : str or int, optional
+        The column of ids, by name or by number from 1. With ``"none"``, nodes are row numbers.
+    label : str or int, optional
+        A column of labels, which is no feature.
+    skip : sequence of str or int
+        Other columns to leave out.
+    header : bool, optional
+        Whether the first row names the columns.
+    delimiter : str, optional
+        What separates the cells of a text file.
+    encoding : str, optional
+        The encoding of a text file, if not UTF-8.
+    sheet : str, optional
+        The sheet of a workbook.
+    verbatim : bool, default False
+        Keep the apostrophe of a cell such as ``'=1+1``.
+
+    Returns
+    -------
+    Features
+        With ``values``, ``nodes``, ``notes`` on what was chosen, and ``graph(k)``, which joins the points.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> from pathlib import Path
+    >>> _ = Path("points.csv").write_text("id,x,y\\na,0.5,1\\nb,0.7,1\\nc,9.5,4\\n")
+    >>> nc.read_features("points.csv").graph(k=1)
+    <Graph: 3 nodes, 2 edges, 2 features>
     """
-    if not is_frame(path) and not (isinstance(path, str | os.PathLike) and os.path.isdir(path)):
-        path = Source.open(path)
-        if (features := from_numpy(path, id)) is not None:
+    source = opened(path)
+    if isinstance(source, Source):
+        if (features := from_numpy(source, id)) is not None:
             return _without_columns(features, label, skip)
-        if (sizes := _WORD2VEC.match(path.data)) and len(sizes[2].split()) == int(sizes[1]) + 1 > 2:
-            path, id, header, delimiter = Source(path.name, b"# " + path.data), id or 1, False, delimiter or " "
-    content = load(path, Dialect(delimiter, encoding, sheet, verbatim), header)
+        if (sizes := _WORD2VEC.match(source.data)) and len(sizes[2].split()) == int(sizes[1]) + 1 > 2:
+            source, id, header, delimiter = Source(source.name, b"# " + source.data), id or 1, False, delimiter or " "
+    content = load(source, Dialect(delimiter, encoding, sheet, verbatim), header)
     if isinstance(content, GraphTables | Saved):
         raise InputError(f"{content.name} is a graph already, not a table of features.")
     if isinstance(content, Matrix):

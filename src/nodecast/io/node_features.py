@@ -9,6 +9,7 @@ from nodecast.core.errors import InputError
 from nodecast.graph.attributes import FeatureMatrix
 from nodecast.graph.graph import Graph, changed, featured, noted
 from nodecast.graph.node_features import without_columns
+from nodecast.io.delimited import RaggedError
 from nodecast.io.features import from_numpy
 from nodecast.io.formats import Dialect, as_table, load, opened
 from nodecast.io.matrices import Matrix
@@ -50,10 +51,10 @@ class NodeFeatureOptions:
         try:
             return load(source, self.dialect, self.header, _SHEETS)
         except InputError as error:
-            message = str(error)
+            message = error.cause if isinstance(error, RaggedError) else str(error)
             for option in ("delimiter", "sheet"):  # those without the prefix are the edges'
                 message = message.replace(f"--{option}", f"--node-features-{option}")
-            raise type(error)(message) from None
+            raise (InputError if isinstance(error, RaggedError) else type(error))(message) from None
 
     def _skipped_in(self, graph: Graph) -> Graph:
         """Leave out features that came with the graph."""

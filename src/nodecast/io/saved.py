@@ -10,7 +10,7 @@ import pyarrow as pa
 from isal.isal_zlib import crc32
 
 from nodecast.core.errors import InputError
-from nodecast.graph.graph import Graph
+from nodecast.graph.graph import Graph, changed
 from nodecast.io.records import from_record, to_record
 from nodecast.tables.edges import EdgeOptions
 
@@ -72,7 +72,9 @@ def open_saved(name: str, location: Path | bytes) -> Saved:
 
 
 def save(graph: Graph, stream: IO[bytes]) -> None:
-    batch = to_record(graph)
+    # Rows that were kept only so that a store can add to light edges may be ten times the graph.
+    needless = graph.edge_list is not None and not graph.edge_list.adds_to(graph.info)
+    batch = to_record(changed(graph, edge_list=None) if needless else graph)
     summing = _Summing(stream)
     summing.write(_PREFIX.pack(MAGIC, VERSION))
     with pa.ipc.new_stream(summing, batch.schema, options=pa.ipc.IpcWriteOptions(allow_64bit=True)) as writer:

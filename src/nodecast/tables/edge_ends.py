@@ -26,9 +26,9 @@ _EVENTS = _words("tx txn trx tran trans transaction transfer payment edge link r
 _ROLES = (  # one of these beside any other name is a node of the same kind
     *_FROM,
     *_TO,
-    *_words("""node vertex left right first second ego alter other partner counterparty peer contact manager boss
-    supervisor reference ref related similar next previous prev referrer trustor trustee rater ratee winner loser col
-    column field var"""),
+    *_words("""node vertex left right first second ego alter other partner party counterparty peer contact manager
+    boss supervisor reference ref related similar next previous prev referrer trustor trustee rater ratee winner loser
+    col column field var"""),
 )
 _NAME_THEM = "Name the edges' ends with --source and --target."
 

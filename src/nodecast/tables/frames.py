@@ -64,7 +64,8 @@ def _as_arrow(column: Any) -> Any:
             return array
     except (pa.ArrowException, OverflowError):
         pass
-    return pa.array(column.astype(object).astype("string"))  # intervals, periods, or numbers and text in one column
+    text = pa.array(column.astype(object).astype("string"))  # intervals, periods, or numbers and text in one column
+    return text.dictionary_encode() if str(column.dtype) == "category" else text
 
 
 def _from_arrow(table: pa.Table) -> tuple[Named, Named]:

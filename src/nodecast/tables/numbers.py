@@ -35,6 +35,8 @@ def spells_number(text: str) -> bool:
 def numbers(table: Table, position: int, advice: str = "") -> Floats:
     """A column's values, with NaN for an empty cell. `advice` ends the refusal of any other cell."""
     column = table.columns[position]
+    if pa.types.is_nested(column.type):
+        raise table.error(0, f"{table.title(position)} holds lists, where one number is needed. {advice}".rstrip())
     if not (_is_number(column) or pa.types.is_boolean(column.type)):
         column = column.cast(pa.large_string()) if not is_text(column) else column
         try:

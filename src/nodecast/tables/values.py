@@ -18,7 +18,7 @@ _GAPS = pa.array(["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n", 
 _GAPS_AMONG_NUMBERS = pa.concat_arrays([_GAPS, pa.array(["none", "unknown", "missing", "-", "--", "."])])
 _TRUTHS = pa.array(["false", "true"])
 _UNIT = r"^([-+]?)[$€£¥]\s*|[\s\x{a0}]*[$€£¥%]$"
-_VECTOR = r"^[\[({]\s*([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?[\s,]*)+[\])}]$"
+_VECTOR = r"^(\[{0}\]|\({0}\)|\{{{0}\}})$".format(r"\s*([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?[\s,]*)+")
 
 
 def number_width(column: pa.ChunkedArray) -> int:
@@ -64,10 +64,14 @@ def as_numbers(table: Table, position: int, advice: str) -> Array:
 
 
 def as_categories(column: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
-    """The distinct cells as sorted text, and each cell's position among them, or -1 for a gap."""
+    """The distinct cells as sorted text, and each cell's position among them, or -1 for a gap.
+
+    Letter case, a final full stop and the Unicode form make no difference, so the text is in lower case.
+    """
     encoded = column.combine_chunks().dictionary_encode()
-    texts = pc.utf8_trim_whitespace(encoded.dictionary.cast(pa.large_string()))
-    levels = pc.unique(texts.filter(pc.invert(pc.is_in(pc.utf8_lower(texts), _GAPS)))).sort()
+    texts = pc.utf8_lower(pc.utf8_normalize(encoded.dictionary.cast(pa.large_string()), "NFKD"))
+    texts = pc.utf8_rtrim(pc.utf8_trim_whitespace(pc.replace_substring(texts, "\u2019", "'")), ".")
+    levels = pc.unique(texts.filter(pc.invert(pc.is_in(texts, _GAPS)))).sort()
     return levels, pc.index_in(texts, levels).take(encoded.indices).fill_null(-1).to_numpy()
 
 

@@ -1,10 +1,11 @@
+from collections.abc import Iterable
 from typing import Annotated
 
 from typer import Option
 
 import nodecast as nc
 from nodecast.cli.inputs import Inputs
-from nodecast.cli.options import MethodChoice
+from nodecast.cli.options import AllNodes, MethodChoice
 from nodecast.cli.output import Output
 from nodecast.cli.stores import describe, is_store, opened
 from nodecast.core.errors import InputError
@@ -15,6 +16,7 @@ def command(
     output: Output,
     inputs: Inputs,
     count: Annotated[int, Option("--count", "-n", metavar="N", min=1, help="How many nodes.")] = 10,
+    all_nodes: AllNodes = False,
 ) -> None:
     """Suggest which nodes to label next, best first.
 
@@ -29,17 +31,17 @@ def command(
             raise InputError(f"{inputs.graph} has its own labels, method and seed. Add labels with nodecast store add.")
         with opened(inputs.graph) as store, store.reading() as learner:
             describe(store)
-            return _write(learner, count, output)
+            return _write(learner.suggest(count, all_nodes=all_nodes), output)
     graph, labels = inputs.read_any()
     learner = nc.learner(graph, method, seed=choice.seed)
     if labels is not None:
         match(graph, labels.nodes)
         learner.learn_many(labels)
-    _write(learner, count, output)
+    _write(learner.suggest(count, all_nodes=all_nodes), output)
 
 
-def _write(learner: "nc.Learner", count: int, output: Output) -> None:
+def _write(suggested: Iterable[object], output: Output) -> None:
     import pyarrow as pa
 
-    nodes = list(map(str, learner.suggest(count)))
+    nodes = list(map(str, suggested))
     output.write({"node": pa.array(nodes, pa.string()), "label": pa.nulls(len(nodes), pa.string())})
