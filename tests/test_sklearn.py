@@ -16,7 +16,6 @@ from benchmarks.estimator import PEERS, draws, mean_error
 from nodecast.sklearn import NodeClassifier
 
 LINE = np.array([[0.0], [10], [30], [40]])
-EXPECTED_FAILURES = {"check_classifiers_classes": "It uses -1 as a class, which means unlabelled here."}
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +24,7 @@ def blobs():
     return points, truth, np.where(np.arange(150) < 45, truth, -1)
 
 
-@estimator_checks.parametrize_with_checks([NodeClassifier()], expected_failed_checks=lambda _: EXPECTED_FAILURES)
+@estimator_checks.parametrize_with_checks([NodeClassifier()])
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -124,7 +123,7 @@ def test_guesses_without_evidence_are_announced():
         model = NodeClassifier(metric="precomputed").fit(np.pad(np.ones((3, 3)), (0, 1)), [0, 1, 1, -1])
     assert list(model.transduction_) == [0, 1, 1, 1]
     with pytest.warns(UserWarning, match="-1 means unlabelled"):
-        NodeClassifier().fit(LINE, [-1, -1, 1, 1])
+        NodeClassifier().fit(LINE, [-1, -1, 0, 0])
 
 
 @pytest.mark.parametrize(
@@ -139,3 +138,10 @@ def test_guesses_without_evidence_are_announced():
 def test_refusals(points, y, message):
     with pytest.raises(nc.InputError, match=message):
         NodeClassifier().fit(points, y)
+
+
+@pytest.mark.parametrize("y", [[-1, -1, 1, 1], [-1, None, None, 1], np.array([-1, np.nan, np.nan, 1])])
+def test_minus_one_beside_only_one_is_a_class(y):
+    model = NodeClassifier(n_neighbors=1).fit(LINE, y)
+    assert (model.classes_.tolist(), model.transduction_.tolist()) == ([-1, 1], [-1, -1, 1, 1])
+    assert model.score(LINE, [-1, 1, -1, -1]) == 0.25

@@ -23,12 +23,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin  # noqa: E402
 from sklearn.metrics import accuracy_score  # noqa: E402
 from sklearn.utils import multiclass, validation  # noqa: E402
 
-_UNLABELLED = (-1, "-1", "-1.0", "")  # NumPy turns -1 into text where the other labels are text
+_UNLABELLED = (-1, "-1", "-1.0")  # NumPy turns -1 into text where the other labels are text
 _METRICS = ("euclidean", "cosine", "precomputed")
 
 
 class NodeClassifier(ClassifierMixin, BaseEstimator):
     """Semi-supervised classification on the graph of nearest neighbours. A label of -1, None or NaN is unknown.
+
+    Where 1 is the only other label, -1 is a class.
 
     Parameters
     ----------
@@ -98,7 +100,7 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy on the rows that `y` labels."""
         predicted = self.predict(X)
-        known, labels = _known_labels(y, len(predicted))
+        known, labels = _known_labels(y, len(predicted), -1 in self.classes_.tolist())
         validation.check_consistent_length(predicted, sample_weight)
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
         return float(accuracy_score(labels, predicted[known], sample_weight=weights))
@@ -147,17 +149,21 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):
         return guesses
 
 
-def _known_labels(y: Any, count: int) -> tuple[Bools, Array]:
-    """Which rows have a label, and those labels."""
+def _known_labels(y: Any, count: int, signed: bool | None = None) -> tuple[Bools, Array]:
+    """Which rows have a label, and those labels. -1 is a class if `signed`: by default, if 1 is the only other."""
     if y is None:
         raise InputError("NodeClassifier requires y to be passed, but the target y is None.")
     y = validation.column_or_1d(np.asarray(y, object if isinstance(y, list | tuple) else None), warn=True)
     if len(y) != count:
         raise InputError(f"X has {count:,} rows but y has {len(y):,}. Give every row a label, or -1 if it has none.")
     if y.dtype.kind in "biuf":
-        known = (y != -1) & ~np.isnan(y)
+        given, marked = ~np.isnan(y), y == -1
     else:
-        known = np.array([not (is_missing(label) or label in _UNLABELLED) for label in y.tolist()])
+        given = np.array([not is_missing(label) for label in y.tolist()])
+        marked = np.array([there and label in _UNLABELLED for there, label in zip(given, y.tolist(), strict=True)])
+    if signed is None:
+        signed = y.dtype.kind != "U" and set(y[given & ~marked].tolist()) == {1}
+    known = given if signed else given & ~marked
     if not known.any():
         raise InputError("y labels no row: every entry is -1, None or NaN.")
     labels = y[known]

@@ -11,6 +11,7 @@ import numpy as np
 
 from nodecast.core.arrays import Ints
 from nodecast.core.errors import InputError
+from nodecast.core.types import ColumnLike, SupportsItems
 from nodecast.graph.columns import Column, as_column, missing, select, to_list
 from nodecast.graph.index import Index, complete, factorize
 
@@ -24,20 +25,58 @@ class ConflictError(InputError):
 
 
 class Labels(Mapping[Any, Any]):
-    """A read-only mapping from node to label, in the order given. `dict(labels)` is a copy that can be changed."""
+    """A read-only mapping from node to label, held as columns. ``dict(labels)`` is a copy that can be changed.
 
-    def __init__(self, nodes: Index, classes: Index, codes: Ints, info: Mapping[str, Any] | None = None) -> None:
+    Make one with `read_labels`, `Labels.of` or `Labels.from_columns`.
+
+    Parameters
+    ----------
+    nodes : Index
+        The labelled nodes, in the order given.
+    classes : Index
+        The distinct labels, sorted.
+    codes : ndarray of int32
+        For each node, the position of its label in `classes`.
+    info : mapping, optional
+        How a reader understood its file: ``notes``, and the name of the labels' ``column``.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> labels = nc.Labels.of({"a": "x", "b": None, "c": "y"})
+    >>> labels
+    <Labels: 2 nodes, 2 classes>
+    >>> labels["c"]
+    'y'
+    """
+
+    def __init__(self, nodes: Index, classes: Index, codes: Ints, info: Mapping[str, object] | None = None) -> None:
         self.nodes = nodes
-        self.classes = classes  # sorted
-        self.codes = codes  # for each node, the position of its label in `classes`
-        self.info = dict(info or {})  # how a reader understood its file
+        self.classes = classes
+        self.codes = codes
+        self.info = dict[str, Any](info or {})
         self.unlabelled: Column = []  # the nodes that a file lists without a label
 
     @classmethod
-    def of(cls, labels: Any, as_classes: bool = False) -> Labels:
-        """From a mapping or a pandas Series. Entries that are None, NaN or empty are left out.
+    def of(cls, labels: SupportsItems, as_classes: bool = False) -> Labels:
+        """Take labels from a mapping or a pandas Series, as they are.
 
-        With `as_classes`, nothing asks whether so many different labels are really classes.
+        Parameters
+        ----------
+        labels : mapping or pandas.Series
+            A label by node. Entries that are None, NaN or empty are left out; -1 is a class.
+        as_classes : bool, default False
+            Whether each different label is a class, so that nothing asks whether so many are measurements or ids.
+
+        Returns
+        -------
+        Labels
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> dict(nc.Labels.of({"a": -1, "b": float("nan"), "c": 0}))
+        {'a': -1, 'c': 0}
         """
         if as_classes:
             own = copy(cls.of(labels))
@@ -47,17 +86,36 @@ class Labels(Mapping[Any, Any]):
             return labels
         if isinstance(labels, Mapping):
             return cls.from_columns(labels.keys(), labels.values())
-        if hasattr(labels, "iloc") and labels.ndim == 1:
-            own = cls.from_columns(labels.index, labels)
-            own.info["column"] = labels.name
+        series: Any = labels
+        if hasattr(series, "iloc") and series.ndim == 1:
+            own = cls.from_columns(series.index, series)
+            own.info["column"] = series.name
             return own
         raise InputError(
             f"Labels.of takes a mapping or a pandas Series, not {type(labels).__name__}. For a frame, use read_labels."
         )
 
     @classmethod
-    def from_columns(cls, nodes: Any, labels: Any) -> Labels:
-        """From two sequences of one length. A node may be repeated with the same label."""
+    def from_columns(cls, nodes: ColumnLike, labels: ColumnLike) -> Labels:
+        """Take labels from two sequences of one length.
+
+        Parameters
+        ----------
+        nodes : sequence
+            The ids. A node may be repeated with the same label.
+        labels : sequence
+            The label of each. Entries that are None, NaN or empty are left out.
+
+        Returns
+        -------
+        Labels
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> dict(nc.Labels.from_columns(["a", "b", "a"], ["x", None, "x"]))
+        {'a': 'x'}
+        """
         nodes, labels = as_column(nodes, "The labelled nodes"), as_column(labels, "The labels")
         if len(nodes) != len(labels):
             raise InputError(f"There are {len(nodes):,} nodes but {len(labels):,} labels.")

@@ -12,8 +12,8 @@ from nodecast.core.errors import InputError
 from nodecast.graph.columns import to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
+from nodecast.graph.spelling import hardly_any
 
-LEAST_MATCH = 0.1
 _SAMPLE = 100_000  # ids of each side that the diagnosis looks at
 _normal = partial(unicodedata.normalize, "NFKC")
 _DIFFERENCES: dict[str, Callable[[str], str]] = {
@@ -28,7 +28,7 @@ _DIFFERENCES: dict[str, Callable[[str], str]] = {
 def match(graph: Graph, nodes: Index) -> Ints:
     """The position in `graph` of each of `nodes`, or -1. Refuses if hardly any is there."""
     positions = graph.index.find(nodes.column)
-    if hardly_any(graph, positions):
+    if hardly_any(graph.index, positions):
         found = int((positions >= 0).sum())
         lacking = _texts(nodes, np.flatnonzero(positions < 0))
         own = _texts(graph.index, np.arange(graph.n_nodes))
@@ -37,11 +37,6 @@ def match(graph: Graph, nodes: Index) -> Ints:
             f"{_examples(lacking)}; the graph names {_examples(own)}. {_diagnosis(lacking, own)}"
         )
     return positions
-
-
-def hardly_any(graph: Graph, positions: Ints) -> bool:
-    """Whether too few ids were found for the two sides to be naming the same nodes."""
-    return bool((positions >= 0).sum() < LEAST_MATCH * min(len(positions), graph.n_nodes))
 
 
 def _texts(index: Index, positions: np.ndarray) -> list[str]:

@@ -11,53 +11,57 @@ import pyarrow.compute as pc
 from nodecast.core.arrays import Ints
 from nodecast.core.notes import warning
 from nodecast.graph.columns import Column, is_text, to_numpy
-from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index, factorize
 from nodecast.graph.labels import Labels
-from nodecast.graph.matching import hardly_any
+
+LEAST_MATCH = 0.1
 
 
 class Spelling:
     """A graph's ids, with or without the species that STRING puts before every one: `4932.Q0045` or `Q0045`."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph, self._ids = graph, graph.index.column
+    def __init__(self, nodes: Index) -> None:
+        self._nodes, self._ids = nodes, nodes.column
 
     @cached_property
     def _prefix(self) -> str:
-        species = re.match(r"[1-9][0-9]*\.", self.graph.index[0]) if _has_text(self._ids) else None
+        species = re.match(r"[1-9][0-9]*\.", self._nodes[0]) if _has_text(self._ids) else None
         return species[0] if species and pc.all(pc.starts_with(self._ids, species[0])).as_py() else ""
 
     def __contains__(self, name: Any) -> bool:
-        return name in self.graph or (isinstance(name, str) and self._prefix + name in self.graph)
+        spellings = (name, self._prefix + name) if isinstance(name, str) else (name,)
+        return any(self._nodes.position(spelling) >= 0 for spelling in spellings)
 
-    def respell(self, ids: Any) -> tuple[Column, list[str]]:
-        """`ids` as the graph spells them, where two may become one, and a note on each kind of change."""
-        if not (_has_text(ids) and _has_text(self._ids)) or (positions := self.graph.index.find(ids)).min() >= 0:
+    def respell(self, ids: Any, alike: bool = False) -> tuple[Column, list[str]]:
+        """`ids` as the graph spells them, where two may become one, and a note on each kind of change.
+
+        `alike` says that other ids of the same file are known to match.
+        """
+        if not (_has_text(ids) and _has_text(self._ids)) or (positions := self._nodes.find(ids)).min() >= 0:
             return ids, []
         notes: list[str] = []
 
         def adopt(found: Ints, how: str) -> None:
             if len(rows := np.flatnonzero((positions < 0) & (found >= 0))):
                 positions[rows] = found[rows]
-                example = f"{ids[rows[0]].as_py()!a} to {self.graph.index[found[rows[0]]]!a}"
+                example = f"{ids[rows[0]].as_py()!a} to {self._nodes[found[rows[0]]]!a}"
                 notes.append(f"{how}: {len(np.unique(found[rows])):,}, such as {example}")
 
         if self._prefix:  # a number gets none: 1.5 is no spelling of 5
             words = pc.if_else(pc.utf8_is_decimal(ids), None, pc.utf8_replace_slice(ids, 0, 0, self._prefix))
             adopt(
-                self.graph.index.find(words),
+                self._nodes.find(words),
                 f"matched by adding the prefix {self._prefix!r} that every id of the graph has",
             )
         if not pc.all(pc.string_is_ascii(ids)).as_py():
             adopt(self._only_node(decomposed(self._ids), decomposed(ids)), "matched despite how Unicode spells them")
         # If all ids differ by case, they may be another species' genes. If a file has both spellings, it means two.
-        if positions.min() < 0 and not hardly_any(self.graph, positions):
+        if positions.min() < 0 and (alike or not hardly_any(self._nodes, positions)):
             found = self._only_node(_folded(self._ids), _folded(ids))
             adopt(np.where(np.isin(found, positions), -1, found), warning("matched despite their letter case"))
         if not notes:
             return ids, []
-        own = self.graph.index.take(np.maximum(positions, 0)).cast(ids.type)  # type: ignore[union-attr]
+        own = self._nodes.take(np.maximum(positions, 0)).cast(ids.type)  # type: ignore[union-attr]
         return pc.if_else(positions >= 0, own, ids), notes
 
     @staticmethod
@@ -83,14 +87,19 @@ class AnyCase(Spelling):
         return bool(to_numpy(pc.equal(self._keys, _folded(pa.array([name]))[0])).any())
 
 
-def respelled(labels: Labels, graph: Graph) -> Labels:
-    """`labels` with their nodes as `graph` spells them."""
-    nodes, notes = Spelling(graph).respell(labels.nodes.column)
+def hardly_any(nodes: Index, positions: Ints) -> bool:
+    """Whether too few ids were found among `nodes`, at these positions or -1, for both to name the same nodes."""
+    return bool((positions >= 0).sum() < LEAST_MATCH * min(len(positions), len(nodes)))
+
+
+def respelled(labels: Labels, index: Index) -> Labels:
+    """`labels` with their nodes as `index` spells them."""
+    nodes, notes = Spelling(index).respell(labels.nodes.column)
     if not notes:
         return labels
     matched = Labels.from_columns(nodes, labels.classes.take(labels.codes))
     matched.info = labels.info | {"notes": [*labels.info.get("notes", []), *notes]}
-    matched.unlabelled = Spelling(graph).respell(labels.unlabelled)[0]
+    matched.unlabelled = Spelling(index).respell(labels.unlabelled)[0]
     return matched
 
 

@@ -203,7 +203,7 @@ class LabelReader:
 
 def known_ids(graph: Graph | None, aliases: Any, dialect: Dialect) -> Known:
     if aliases is None:
-        return None if graph is None else AnyCase(graph)
+        return None if graph is None else AnyCase(graph.index)
     if graph is None:
         raise InputError("Aliases translate ids into those of a graph: pass graph= too.")
     return Aliases(read_table(aliases, Dialect(encoding=dialect.encoding, verbatim=dialect.verbatim)), graph)

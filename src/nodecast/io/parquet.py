@@ -11,6 +11,7 @@ from nodecast.core.memory import BEYOND_ONE_MACHINE, check_memory
 from nodecast.io.source import check_expansion, check_fetched
 from nodecast.tables.table import Table
 
+_BATCH = 16_384  # rows
 _CELL = 4  # the fewest bytes that an id or a number takes once it is decoded
 
 
@@ -102,5 +103,11 @@ def with_text(table: pa.Table) -> pa.Table:
 
 
 def _row_groups(part: Part, reader: Any) -> list[pa.Table]:
-    """One at a time: a whole column grows by doubling, and takes up to three times its size."""
+    """One at a time, and lists in batches: a whole column grows by doubling, and takes up to three times its size."""
+    if (
+        not part.keys
+        and reader.metadata.num_rows
+        and any(pa.types.is_nested(kind) for kind in reader.schema_arrow.types)
+    ):
+        return [pa.Table.from_batches(reader.iter_batches(_BATCH))]
     return [part.read(reader, [at]) for at in range(reader.num_row_groups)] or [part.read(reader, [])]

@@ -106,7 +106,7 @@ def read_sets(
     reader, source = LabelReader(node, None if as_list else label, id, header, first_node, dialect), opened(path)
     known = known_ids(graph, aliases, dialect)
     if isinstance(source, Source) and format_of(source, dialect) == "gaf":
-        known = Spelling(graph) if graph is not None and aliases is None else known
+        known = Spelling(graph.index) if graph is not None and aliases is None else known
         table = translated(parse_gaf(source.name, source.utf8(encoding).decode(), node, known), 0, known)
         return Sets.from_columns(table.ids(0), None if as_list else table.cells(1), table.notes)
     table = as_table(content := reader.load(source))

@@ -24,7 +24,7 @@ _YES = "pass --as-classes (in Python, as_classes=True to read_labels or Labels.o
 
 def matched(pairs: Pairs, graph: Graph | None) -> Pairs:
     """`pairs` with the ids as `graph` spells them."""
-    ids, notes = (None, []) if graph is None else Spelling(graph).respell(pairs.nodes)
+    ids, notes = (None, []) if graph is None else Spelling(graph.index).respell(pairs.nodes)
     return pairs.with_column(pairs.node, ids, notes) if notes else pairs
 
 

@@ -58,8 +58,9 @@ def as_labels(labels: Any, graph: Graph | None = None, numeric: bool = False) ->
     if isinstance(labels, Mapping):
         only = next(iter(labels.values())) if len(labels) == 1 else None  # OGB keys an array by the kind of node
         return array_labels(only, graph, numeric) if getattr(only, "shape", ()) else Labels.of(labels)
+    labels = labels.compute() if hasattr(labels, "npartitions") else labels
     if hasattr(labels, "iloc") and labels.ndim == 1:
-        return series_labels(labels.compute() if hasattr(labels, "npartitions") else labels, numeric)
+        return series_labels(labels, numeric)
     if is_frame(labels):
         return frame_labels(labels, graph, numeric)
     if isinstance(labels, list | tuple | pa.Array | pa.ChunkedArray) or hasattr(labels, "__array__"):
@@ -80,7 +81,7 @@ def graph_and_labels(graph: Any, labels: Any, numeric: bool = False, any_classes
             raise InputError(f"obs has no column {labels!r}. Its columns are {', '.join(map(repr, graph.obs))}.")
         labels = graph.obs[labels]
     graph = as_graph(graph)
-    labels = respelled(as_labels(labels, graph, numeric), graph)
+    labels = respelled(as_labels(labels, graph, numeric), graph.index)
     if not (numeric or any_classes):
         check_class_count(labels)
     return graph, labels

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
@@ -12,21 +12,27 @@ from nodecast.core.errors import InputError
 from nodecast.core.memory import check_memory
 from nodecast.core.threads import threaded
 from nodecast.graph.attributes import FeatureMatrix
-from nodecast.graph.columns import Column, as_column, select, to_list
-from nodecast.graph.index import Index
+from nodecast.graph.columns import Column, as_column, key, select, to_list
+from nodecast.graph.index import Index, complete, factorize
 from nodecast.graph.node_features import has_any, of_numbers, take_rows
+from nodecast.graph.spelling import Spelling, hardly_any
 from nodecast.neighbors.points import as_matrix, is_sparse, stored
 from nodecast.tables import names
 from nodecast.tables.frames import is_frame
-from nodecast.tables.node_ids import check_numbered, distinct_ids, id_column, matches, named_ids, row_numbers
+from nodecast.tables.node_ids import check_numbered, distinct_ids, id_column, named_ids, row_numbers
 from nodecast.tables.numbers import numeric_share
 from nodecast.tables.table import Choice, Table
 from nodecast.tables.values import as_categories, as_numbers, number_width
 
 _NEARLY_ALL = 0.9  # a column with this many distinct cells is ids or free text, and no category
 _WORDS = 100  # columns, from which an array that is nearly all zeros is taken for counts
+_VECTORS, _AT_ONCE = 65_536, 8  # the rows of vectors in one piece of work, and the pieces between freeing memory
 _FIX_CELL = "Mend the cell, leave it empty, or leave the column out with --skip."
 _NAME_IDS = "Give them a column of ids, and name it with --node-features-id; in Python, pass the ids as nodes=."
+
+
+class _RepeatedError(InputError):
+    """A node has several rows."""
 
 
 class Placed(NamedTuple):
@@ -82,12 +88,18 @@ class Placement:
         node = None if self.id in (None, "none") else table.find(self.id or "", "node-features-id")
         if self.id is None and nodes is None:
             node = id_column(table, offered, self.index, self.among)
-        if node is not None:
-            nodes = distinct_ids(table, node, "Give each node one row, or name the ids with --node-features-id.")
-        index, positions, notes = self._positions(nodes, len(table), f"The features of {table.name}")
+        try:
+            ids = nodes if node is None else table.ids(node)
+            index, positions, notes = self._positions(ids, len(table), f"The features of {table.name}")
+        except _RepeatedError:
+            if node is not None:  # name the lines
+                distinct_ids(table, node, "Give each node one row, or name the ids with --node-features-id.")
+            raise
         offered = [at for at in offered if at != node and at not in skipped and at not in table.index]
         features, unused = _Columns(table, self.like).read(offered, positions, len(index), node)
-        origin = "" if node is None else f" for the nodes in {table.title(node)}"
+        origin = (
+            "" if node is None else f" for the nodes in {'the index' if node in table.index else table.title(node)}"
+        )
         notes.insert(0, f"node features{origin}: {names_in_brief(features.columns)}")
         if unused:
             notes.append(f"not features, being ids or free text: {names_in_brief([_name(table, at) for at in unused])}")
@@ -105,21 +117,38 @@ class Placement:
             check_numbered(self.index, count, what, _NAME_IDS, self.among)
         elif nodes is None:
             raise InputError(f"{what} have no ids. {_NAME_IDS}")
-        ids: Column = row_numbers(count) if nodes is None else Index.of(nodes).column
+        ids = row_numbers(count) if nodes is None else complete(as_column(nodes, "nodes"), "nodes")
         if len(ids) != count:
             raise InputError(f"nodes names {len(ids):,} nodes, but the features have {count:,} rows.")
-        positions = self.index.find(ids)
-        if self.like is None and not matches(positions, self.index):
+        positions, notes = self._found(ids)
+        if self.like is None and hardly_any(self.index, positions):
             theirs, own = (", ".join(repr(name) for name in to_list(c[:3])) for c in (ids, self.index.column))
             raise InputError(
                 f"{what} are for nodes such as {theirs}, but the graph names {own}. Name the nodes alike in both, or "
                 "name the column of ids with --node-features-id; in Python, with nodes=."
             )
-        new = positions < 0
-        positions[new] = np.arange(len(self.index), len(self.index) + new.sum())
-        index = self.index.extended(as_column(select(ids, new), "nodes"))
+        index, new = self.index, positions < 0
+        if new.any():
+            added = select(ids, new)
+            if isinstance(index[0] if len(index) else "", int):  # or one "7" would turn every id into text
+                added = as_column(list(map(key, to_list(added))), "nodes")
+            index, (_, positions[new]) = factorize(index.column, added)
+        if (rows := np.bincount(positions)).max() > 1:
+            raise _RepeatedError(f"{what} have several rows for the node {index[int(rows.argmax())]!r}.")
         counts = {"with features but no edges": int(new.sum()), "without features": len(index) - count}
-        return index, positions, [f"nodes {kind}: {number:,}" for kind, number in counts.items() if number]
+        return index, positions, notes + [f"nodes {kind}: {number:,}" for kind, number in counts.items() if number]
+
+    def _found(self, ids: Column) -> tuple[Ints, list[str]]:
+        """The position of each id, or -1. What is left on both sides is matched as labelled nodes are."""
+        positions, spare = self.index.find(ids).copy(), np.ones(len(self.index), bool)
+        spare[positions[positions >= 0]] = False
+        if not spare.any() or positions.min() >= 0:
+            return positions, []
+        left, alike = Index(select(self.index.column, spare)), not hardly_any(self.index, positions)
+        respelled, notes = Spelling(left).respell(select(ids, positions < 0), alike)
+        if notes:
+            positions[positions < 0] = np.append(np.flatnonzero(spare), -1)[left.find(respelled)]
+        return positions, notes
 
 
 class _Columns(NamedTuple):
@@ -136,29 +165,13 @@ class _Columns(NamedTuple):
             raise InputError(f"{table.name} has no column of features, but only ids or free text. {table.listing()}")
         width = sum(widths.values())
         check_memory(4 * n * (width + len(categories)), f"Reading {table.name}", "Leave out columns with --skip.")
-        numbers, starts = np.empty((n, width), np.float32, "F"), np.cumsum([0, *widths.values()])
-        rows = np.full(n, -1)
-        rows[positions] = np.arange(len(positions))
-        lacking = np.flatnonzero(rows < 0)
-
-        def fill(part: tuple[int, int]) -> None:
-            at, start = part
-            values = as_numbers(table, at, _FIX_CELL)
-            if len(values) not in (widths[at], 1):
-                raise InputError(f"{table.name}: {table.title(at)} holds {len(values)} numbers, not {widths[at]}.")
-            block = numbers[:, start : start + widths[at]]
-            with np.errstate(over="ignore"):
-                for component, column in zip(np.broadcast_to(values, (widths[at], len(table))), block.T, strict=True):
-                    column[:] = component[rows]
-            _finite(block)[lacking] = np.nan
-
-        list(threaded(fill, list(zip(widths, starts.tolist(), strict=False))))
+        numbers = _numbers(table, widths, positions, n)
         codes = np.full((n, len(categories)), -1, np.int32)
         for column, (_, own) in zip(codes.T, categories.values(), strict=True):
             column[positions] = own
         number_names = tuple(_name(table, at) for at, count in widths.items() for _ in range(count))
         category_names, levels = tuple(_name(table, at) for at in categories), tuple(c[0] for c in categories.values())
-        features = FeatureMatrix(numbers, codes, None, rows >= 0, number_names, category_names, levels)
+        features = FeatureMatrix(numbers, codes, None, np.ones(n, bool), number_names, category_names, levels)
         if self.like:
             features = replace(features, number_names=self.like.number_names, category_names=self.like.category_names)
         unused = [at for at in offered if at not in widths and at not in categories]
@@ -189,6 +202,37 @@ class _Columns(NamedTuple):
             raise InputError(f"{table.name} lacks the features {names_in_brief(lacking)}. {table.listing()}")
         widths = {found[name]: before.number_names.count(name) for name in dict.fromkeys(before.number_names)}
         return widths, {found[name]: as_categories(table.columns[found[name]]) for name in before.category_names}
+
+
+def _numbers(table: Table, widths: dict[int, int], positions: Ints, n: int) -> Array:
+    """The columns in `widths` as float32, with the rows at `positions`. The table loses them, to save memory."""
+    width = sum(widths.values())
+    numbers = np.empty((n, width), np.float32, "C" if width > 2 * len(widths) else "F")
+    starts, columns = dict(zip(widths, np.cumsum([0, *widths.values()]), strict=False)), cast(list[Any], table.columns)
+
+    def fill(part: tuple[int, int]) -> None:
+        at, first = part
+        rows = slice(first, first + _VECTORS if widths[at] > 1 else None)
+        own = replace(table, columns=[columns[at][rows]] * (at + 1), place=lambda row: table.place(first + row))
+        values = as_numbers(own, at, _FIX_CELL)
+        if len(values) != widths[at] and not np.isnan(values).all():
+            raise table.error(first, f"{table.title(at)} holds {len(values)} numbers, not {widths[at]}.")
+        with np.errstate(over="ignore"):
+            values = _finite(values.astype(np.float32)) if len(values) == widths[at] else np.full((1, 1), np.nan)
+        if widths[at] > 1:
+            numbers[positions[rows], starts[at] : starts[at] + widths[at]] = values.T
+        else:
+            numbers[:, starts[at]][positions], columns[at] = values[0], pa.chunked_array([pa.nulls(len(table))])
+
+    parts = [(at, first) for at in widths for first in range(0, len(table) if widths[at] > 1 else 1, _VECTORS)]
+    for batch in range(0, len(parts), _AT_ONCE):
+        list(threaded(fill, parts[batch : batch + _AT_ONCE]))
+        if len(table) > _VECTORS:
+            pa.default_memory_pool().release_unused()
+    lacking = np.ones(n, bool)
+    lacking[positions] = False
+    numbers[lacking] = np.nan
+    return numbers
 
 
 def names_in_brief(columns: Sequence[str]) -> str:

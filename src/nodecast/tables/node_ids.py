@@ -4,16 +4,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodecast.core.arrays import Bools, Ints
+from nodecast.core.arrays import Bools
 from nodecast.core.errors import InputError
-from nodecast.graph.columns import Column, as_column, is_text, missing, select, to_list
+from nodecast.graph.columns import Column, as_column, is_text, key, missing, select, to_list
 from nodecast.graph.index import Index, factorize
+from nodecast.graph.spelling import hardly_any
 from nodecast.tables import names
 from nodecast.tables.numbers import numeric_share
 from nodecast.tables.table import Table
 
 ROW_NAMES = ("unnamed 0", "index", "index level 0")  # as pandas saves them
-_LEAST_MATCH = 0.1
 
 
 def row_numbers(count: int) -> Column:
@@ -22,6 +22,8 @@ def row_numbers(count: int) -> Column:
 
 def unnumbered(nodes: Index, count: int, among: Bools | None = None) -> list[int]:
     """The position of a node, if there is one `among` the nodes, that is not named by a number below `count`."""
+    if len(nodes) and (among is None or among[0]) and isinstance(key(nodes[0]), str):
+        return [0]
     lacking = np.ones(len(nodes), bool) if among is None else among.copy()
     found = nodes.find(row_numbers(count))
     lacking[found[found >= 0]] = False
@@ -35,11 +37,6 @@ def check_numbered(nodes: Index, count: int, what: str, advice: str, among: Bool
             f"{what} have no ids, so row i is for the node named i, from 0 to {count - 1:,}. But the graph has the "
             f"node {nodes[position]!r}. {advice}"
         )
-
-
-def matches(positions: Ints, nodes: Index) -> bool:
-    """Whether enough of some ids, which are at these positions or at -1, are among `nodes` to be named alike."""
-    return bool((positions >= 0).sum() >= _LEAST_MATCH * min(len(positions), len(nodes)))
 
 
 def named_ids(table: Table, offered: list[int]) -> list[int]:
@@ -63,12 +60,14 @@ def id_column(table: Table, offered: list[int], nodes: Index, among: Bools | Non
     plain = [at for at in offered if at not in table.index and _may_be_ids(table.columns[at])]
     unmarked = [at for at in plain[:20] if at == offered[0] or names.mentions(table.names[at], names.NODE)]
     unmarked += [at for at in plain[:20] if numeric_share(table.columns[at]) < 1]
+    if len({*marked, *unmarked, *counters}) == 1 and marked and table.names[marked[0]] in ("node", "id"):
+        return marked[0]
     numbered, repeating = not unnumbered(nodes, len(table), among), None
     for at in dict.fromkeys([*marked, *unmarked, *counters]):
         if pa.types.is_nested(table.columns[at].type):
             continue
         ids = select(cells := table.cells(at), ~missing(cells))
-        if not len(ids) or not matches(found := nodes.find(ids), nodes):
+        if not len(ids) or hardly_any(nodes, found := nodes.find(ids)):
             continue
         distinct = np.bincount(found[found >= 0]).max(initial=0) <= 1
         rivalled = at in unmarked and at not in marked and (numbered or bool(counters))

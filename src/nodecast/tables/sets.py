@@ -127,7 +127,7 @@ class Sets:
         """The positions in `graph` of each set's members, sorted, and notes on those that were not found as spelled."""
         if self.rows is not None:
             check_numbered(graph.index, self.rows, "A mask and multi-hot rows", _BY_ID, graph.first_kind)
-        ids, notes = Spelling(graph).respell(self.nodes.column)
+        ids, notes = Spelling(graph.index).respell(self.nodes.column)
         positions = match(graph, nodes := Index(ids))
         if len(lacking := np.flatnonzero(positions < 0)):
             notes.append(f"not in the graph, so left out: {len(lacking):,}, such as {nodes[lacking[0]]!r}")

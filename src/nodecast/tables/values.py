@@ -119,7 +119,7 @@ def _vectors(table: Table, position: int, lists: pa.ChunkedArray) -> Array:
         values = to_numpy(flat if pa.types.is_floating(flat.type) else flat.cast(pa.float64(), safe=False))
     except pa.ArrowException as error:
         raise table.error(0, f"{table.title(position)} holds a list of other things than numbers: {error}") from None
-    if filled.all():
+    if filled.all() or not width:
         return values.reshape(len(lists), width).T
     vectors = np.full((len(lists), width), np.nan, values.dtype)
     vectors[filled] = values.reshape(-1, width)
