@@ -54,6 +54,7 @@ def test_a_split_in_parts_leaves_out_the_validation_nodes(split):
         ([f"2024/03/{day:02}" for day in (8, 9, 9, 9, 10, 11, 30, 1)], "2024-03-09"),
         ([f"2024-03-{day:02} 15:00" for day in (8, 9, 9, 9, 10, 11, 30, 1)], "2024-03-09"),
         ([f"2024-{month:02}" for month in (2, 3, 3, 3, 10, 11, 12, 1)], "2024-03"),
+        (["2024-01-09", *["2024-02-29 23:00"] * 3, "2024-03-01", *["2024-04-02"] * 3], "2024-02"),
         (pd.Series(pd.to_datetime([f"2024-03-{day}" for day in (8, 9, 9, 9, 10, 11, 30, 1)])), date(2024, 3, 9)),
     ],
 )
@@ -81,6 +82,7 @@ def test_no_group_is_both_given_and_tested(others, seed):
         ({"time": ["03/04/2024"] * 4 + ["04/03/2024"] * 4}, "day or the month"),
         ({"time": range(8), "until": 6}, "No label has a time after 6"),
         ({"time": [1] * 8}, "the same time"),
+        ({"split": {"train": TRAIN, "test_idx": TEST}}, "not 'test_idx'"),
         ({"until": 3}, "needs the time"),
         ({"groups": ["a"] * 8}, "one group"),
     ],

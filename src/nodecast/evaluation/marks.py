@@ -1,6 +1,7 @@
 """What users say about each labelled node, in the forms that they hold it: train or test, a time, a group."""
 
 import re
+from calendar import monthrange
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,8 +19,8 @@ from nodecast.tables.coerce import as_labels
 from nodecast.tables.dates import days, is_dates
 from nodecast.tables.table import Table
 
-_TRAIN, _TEST = ("train", "training"), ("test", "testing")
-_ALL_DAY = 1 - 1e-10  # up to a day includes all of it
+_TRAIN, _TEST, _VALIDATION = ("train", "training"), ("test", "testing"), ("val", "valid", "validation", "dev")
+_MONTH = re.compile(r"^(\d{4})-(0[1-9]|1[0-2])$")
 
 
 def fixed_split(truth: Truth, split: Any) -> Split:
@@ -30,6 +31,8 @@ def fixed_split(truth: Truth, split: Any) -> Split:
         split = dict(zip(("train", "test", "validation"), (split[0], split[-1], split[1]), strict=True))
     if isinstance(split, Mapping) and any(_is_several(truth, split.get(name)) for name in _TRAIN):
         parts = {name: _rows(truth, nodes) for name, nodes in split.items() if nodes is not None}
+        for name in set(parts) - {*_TRAIN, *_TEST, *_VALIDATION}:
+            raise InputError(f"The parts of a split are 'train', 'valid' and 'test', not {name!r}.")
     elif isinstance(split, Mapping) or hasattr(split, "iloc") or _holds_marks(truth, split):
         parts = _marked(truth, split)
     else:
@@ -58,16 +61,21 @@ def times_of(truth: Truth, values: Any, limits: list[Any]) -> tuple[Array, Array
     try:
         times = np.array(known, float)
     except (TypeError, ValueError):
-        ends = [_days([limit], "until")[0] + _ALL_DAY * (":" not in str(limit)) for limit in limits]
-        return _days(known, "time")[codes], np.array(ends)
+        return _days(known, "time")[codes], np.array([_end(str(limit).strip()) for limit in limits])
     try:
         return times[codes], np.array(limits, float)
     except (TypeError, ValueError):
         raise InputError(f"The times are numbers, such as {known[0]}, so until must be a number too.") from None
 
 
+def _end(limit: str) -> float:
+    """Up to a day or a month includes all of it."""
+    length = monthrange(int(month[1]), int(month[2]))[1] if (month := _MONTH.match(limit)) else 1
+    return _days([limit], "until")[0] + (0 if ":" in limit else length - 1e-10)
+
+
 def _days(cells: list[Any], what: str) -> Floats:
-    texts = [re.sub(r"^(\d{4}-\d\d)$", r"\1-01", str(cell).strip()) for cell in cells]  # a month counts from its start
+    texts = [_MONTH.sub(r"\g<0>-01", str(cell).strip()) for cell in cells]  # a month counts from its start
     table = Table(what, [pa.chunked_array([texts])], [what], lambda _: "one value")
     if not is_dates(table.columns[0]):
         raise InputError(f"{what} needs a date such as 2024-03-31, or numbers throughout, not {cells[0]!r}.")
