@@ -55,7 +55,7 @@ class Labels(Mapping[Any, Any]):
         self.classes = classes
         self.codes = codes
         self.info = dict[str, Any](info or {})
-        self.unlabelled: Column = []  # the nodes that a file lists without a label
+        self.unlabelled: Column = []  # nodes that a file lists without a label, and the graph may lack
 
     @classmethod
     def of(cls, labels: SupportsItems, as_classes: bool = False) -> Labels:

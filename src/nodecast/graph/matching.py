@@ -12,7 +12,7 @@ from nodecast.core.errors import InputError
 from nodecast.graph.columns import to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
-from nodecast.graph.spelling import hardly_any
+from nodecast.graph.spelling import hardly_any, located
 
 _SAMPLE = 100_000  # ids of each side that the diagnosis looks at
 _normal = partial(unicodedata.normalize, "NFKC")
@@ -27,7 +27,7 @@ _DIFFERENCES: dict[str, Callable[[str], str]] = {
 
 def match(graph: Graph, nodes: Index) -> Ints:
     """The position in `graph` of each of `nodes`, or -1. Refuses if hardly any is there."""
-    positions = graph.index.find(nodes.column)
+    positions = located(graph.index, nodes).copy()
     if hardly_any(graph.index, positions):
         found = int((positions >= 0).sum())
         lacking = _texts(nodes, np.flatnonzero(positions < 0))

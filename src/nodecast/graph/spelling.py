@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,7 @@ from nodecast.graph.index import Index, factorize
 from nodecast.graph.labels import Labels
 
 LEAST_MATCH = 0.1
+_LOCATED: WeakKeyDictionary[Index, tuple[ref[Index], Ints]] = WeakKeyDictionary()
 
 
 class Spelling:
@@ -22,6 +24,7 @@ class Spelling:
 
     def __init__(self, nodes: Index) -> None:
         self._nodes, self._ids = nodes, nodes.column
+        self.all_found = False  # whether `respell` found each id as it was
 
     @cached_property
     def _prefix(self) -> str:
@@ -37,7 +40,11 @@ class Spelling:
 
         `alike` says that other ids of the same file are known to match.
         """
-        if not (_has_text(ids) and _has_text(self._ids)) or (positions := self._nodes.find(ids)).min() >= 0:
+        if not (_has_text(ids) and _has_text(self._ids)):
+            return ids, []
+        positions = self._nodes.find(ids)
+        self.all_found = bool(positions.min() >= 0)
+        if self.all_found:
             return ids, []
         notes: list[str] = []
 
@@ -87,6 +94,13 @@ class AnyCase(Spelling):
         return bool(to_numpy(pc.equal(self._keys, _folded(pa.array([name]))[0])).any())
 
 
+def located(index: Index, names: Index) -> Ints:
+    """`index.find`, remembered: spelling, the summary and the task each ask for the same labels."""
+    if names not in _LOCATED or _LOCATED[names][0]() is not index:
+        _LOCATED[names] = ref(index), index.find(names.column)
+    return _LOCATED[names][1]
+
+
 def hardly_any(nodes: Index, positions: Ints) -> bool:
     """Whether too few ids were found among `nodes`, at these positions or -1, for both to name the same nodes."""
     return bool((positions >= 0).sum() < LEAST_MATCH * min(len(positions), len(nodes)))
@@ -94,6 +108,8 @@ def hardly_any(nodes: Index, positions: Ints) -> bool:
 
 def respelled(labels: Labels, index: Index) -> Labels:
     """`labels` with their nodes as `index` spells them."""
+    if located(index, labels.nodes).min(initial=0) >= 0:
+        return labels
     nodes, notes = Spelling(index).respell(labels.nodes.column)
     if not notes:
         return labels

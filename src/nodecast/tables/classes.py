@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,10 @@ _YES = "pass --as-classes (in Python, as_classes=True to read_labels or Labels.o
 
 def matched(pairs: Pairs, graph: Graph | None) -> Pairs:
     """`pairs` with the ids as `graph` spells them."""
-    ids, notes = (None, []) if graph is None else Spelling(graph.index).respell(pairs.nodes)
-    return pairs.with_column(pairs.node, ids, notes) if notes else pairs
+    if graph is None:
+        return pairs
+    ids, notes = (spelling := Spelling(graph.index)).respell(pairs.nodes)
+    return pairs.with_column(pairs.node, ids, notes) if notes else replace(pairs, in_graph=spelling.all_found)
 
 
 def class_labels(pairs: Pairs, graph: Graph | None, unlabelled: Spellings = None, as_classes: bool = False) -> Labels:

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ class Pairs:
     table: Table
     node: int
     label: int
+    in_graph: bool = False  # whether every node is known to be in the graph
 
     @classmethod
     def of(
@@ -66,11 +68,11 @@ class Pairs:
         notes += [] if given.all() else [f"rows without a label: {(~given).sum():,}"]
         return cls(table.noting(*notes), node_at, label_at)
 
-    @property
+    @cached_property
     def nodes(self) -> Column:
         return self.table.ids(self.node)
 
-    @property
+    @cached_property
     def values(self) -> Column:
         return self.table.cells(self.label)
 
@@ -90,7 +92,7 @@ class Pairs:
             raise ConflictError(f"{self.table.name}, {first} and {second}: {error}", error.rows) from None
         header = self.table.header
         labels.info |= {"notes": list(self.table.notes), "column": header[self.label] if header else None}
-        labels.unlabelled = select(self.nodes, missing(self.values))
+        labels.unlabelled = [] if self.in_graph else select(self.nodes, missing(self.values))
         return labels
 
 
