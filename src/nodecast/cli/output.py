@@ -17,7 +17,7 @@ class Output:
     ] = None
     verbatim: Verbatim = False
 
-    def check(self, *inputs: str | None, formats: tuple[str, ...] | None = None) -> "Output":
+    def check(self, formats: tuple[str, ...] | None = None) -> "Output":
         """Refuse at once a file that cannot be written, or that is a store or another file of the command."""
         from nodecast.io.atomic import check_writable
         from nodecast.io.writers import FORMATS, output_format
@@ -53,7 +53,7 @@ class Output:
             say(f"Wrote {self.output}")
 
 
-def check_side_file(option: str, name: str, *others: str | None) -> None:
+def check_side_file(option: str, name: str) -> None:
     """For a picture or a report beside the result: refuse standard output, and any of the command's other files."""
     from nodecast.io.atomic import check_writable
 

@@ -159,7 +159,7 @@ def export(
     """Write a label for every node, as predict does."""
     from nodecast.api.export import result_table
 
-    output = output.check(file)
+    output = output.check()
     with opened(file) as store:
         describe(store)
         result = store.predict_all()
@@ -171,7 +171,7 @@ def export(
 @runnable
 def history(file: StorePath, output: Output) -> None:
     """Write every label given, corrected or retracted, with its time and who made the change."""
-    output = output.check(file)
+    output = output.check()
     with opened(file) as store:
         output.write(store.history())
 

@@ -25,7 +25,7 @@ def command(
     """
     from nodecast.graph.matching import match
 
-    method, output = choice.resolve(), output.check(*inputs.paths)
+    method, output = choice.resolve(), output.check()
     if is_store(inputs.graph):
         if inputs.has_labels or choice != MethodChoice():
             raise InputError(f"{inputs.graph} has its own labels, method and seed. Add labels with nodecast store add.")
