@@ -183,3 +183,12 @@ def test_many_small_writes_assemble_the_graph_only_now_and_then(tmp_path, monkey
             assert (store.summary()["nodes"], store.summary()["edges"]) == (node + 1, node)
         assert weights(store.graph) == weights(path(300))
     assert sum(sizes) < 20 * 300  # with an assembly for each write it would be 150 * 300
+
+
+def test_ids_of_mixed_types_are_spelled_alike_after_reopening(tmp_path):
+    with Store.create(tmp_path / "s", path(2), "nearest") as store:
+        for new in (["a", 0], ["b", 1, 7]):
+            store.add_nodes(new)
+            running = store.graph.nodes.tolist()
+    with Store.open(tmp_path / "s") as store:
+        assert store.graph.nodes.tolist() == running == ["0", "1", "a", "b", "7"]

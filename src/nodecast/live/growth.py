@@ -88,6 +88,9 @@ class GrowingGraph:
         names = select(names, lacking)
         if not isinstance(index.column, list) and pa.types.is_integer(index.column.type):
             names = as_column(list(map(key, to_list(names))), "nodes")  # or one "7" would turn every id into text
+        if not isinstance(index.column, list) and isinstance(names, list) and {*map(type, names)} <= {int, str}:
+            # In one type, so that the ids are spelled alike however the batches are grouped when they are read back.
+            names = as_column(names if {*map(type, names)} <= {int} else list(map(str, names)), "nodes")
         return positions, names
 
     def weights(self, edges: Edges) -> Floats:
