@@ -37,7 +37,7 @@ def public(module, prefix=""):
 
 
 PUBLIC = dict([*public(nc), *public(cluster, "cluster.")])
-TO_DO = re.compile("Labels|read_features|StoreError|methods.Auto|rank")
+TO_DO = re.compile("methods.Auto")
 
 
 def sections(item):

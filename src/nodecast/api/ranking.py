@@ -14,6 +14,7 @@ from nodecast.core.grouping import group
 from nodecast.core.memory import check_memory
 from nodecast.core.notes import warning
 from nodecast.core.progress import progress
+from nodecast.core.types import ColumnLike, Frame, GraphLike, SupportsItems
 from nodecast.graph.columns import to_list
 from nodecast.graph.graph import Graph
 from nodecast.methods.auto.ranking import selection
@@ -30,19 +31,44 @@ _ROW_BYTES = 200
 
 
 def rank(
-    graph: Any,
-    positives: Any,
-    negatives: Any = None,
+    graph: GraphLike,
+    positives: ColumnLike | SupportsItems | Frame,
+    negatives: ColumnLike | SupportsItems | Frame | None = None,
     *,
     top: int | None = None,
     per_node: int | None = None,
     seed: int = 0,
 ) -> pd.Series | pd.DataFrame:
-    """Score the nodes that are not among `positives` or `negatives`, best first. An unreachable node scores 0.
+    """Positive-unlabelled ranking: score the other nodes by how much they are like the known members of a set.
 
-    A sequence of ids gives a Series. A mapping of set names to members, or a frame with a row per node and label,
-    gives a table of node, label, score, steps and support. It holds the `top` nodes of each label, or else the best
-    labels `per_node`. `attrs["notes"]` says how ids were matched, and what was left out.
+    Parameters
+    ----------
+    graph : Graph or graph-like
+        The graph, in any form that `predict` takes.
+    positives : sequence, mapping or frame
+        The known members. One set is a sequence of ids or a boolean mask. Many are a mapping from label to members, or
+        a frame with a row per node and label.
+    negatives : sequence, mapping or frame, optional
+        Known non-members, in the same forms. A plain sequence counts for every label.
+    top : int, optional
+        Keep this many nodes for each label.
+    per_node : int, optional
+        Keep this many labels for each node instead.
+    seed : int, default 0
+        The seed of the random numbers.
+
+    Returns
+    -------
+    pandas.Series or pandas.DataFrame
+        For one set, scores by node, best first. For many, the columns ``node``, ``label``, ``score``, ``steps`` and
+        ``support``. Known members and negatives are left out, and an unreachable node scores 0. ``attrs["notes"]`` says
+        how ids were matched.
+
+    Examples
+    --------
+    >>> import nodecast as nc
+    >>> sorted(nc.rank(nc.generators.barbell(5), [1, 2, 3], top=2).index.tolist())
+    [0, 4]
     """
     import pandas as pd
 
