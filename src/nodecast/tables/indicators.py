@@ -22,12 +22,15 @@ def multi_hot(table: Table) -> Pairs | None:
     offered = [at for at in range(table.width) if at not in table.index]
     if table.header is None or not len(table) or names.named(table.names, names.LABEL[:2]):
         return None
-    flags, others = {}, []
+    flags = {}
+    others: list[int] = []
     for at in offered:
         if (column := _flags(table.columns[at])) is not None:
             flags[at] = np.flatnonzero(column)
-        elif len(others := [*others, at]) > 1:
+        elif others:
             return None
+        else:
+            others.append(at)
     if len(flags) < 2:
         return None
     rows = np.concatenate(list(flags.values()))
