@@ -64,7 +64,7 @@ def predict(
     >>> from distributed import Client
     >>> from nodecast import cluster
     >>> edges = dd.from_dict({"source": ["a", "b", "c"], "target": ["b", "c", "d"]}, npartitions=2)
-    >>> with Client(processes=False, n_workers=1, dashboard_address=None) as client:
+    >>> with Client(processes=False, n_workers=1, dashboard_address="127.0.0.1:0") as client:
     ...     result = cluster.predict(edges, {"a": "x", "d": "y"}, "harmonic", client)
     >>> result["c"]
     'y'
