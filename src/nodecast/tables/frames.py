@@ -28,7 +28,9 @@ def frame_columns(frame: Any) -> FrameColumns:
         frame = frame.compute()
     elif hasattr(frame, "collect_schema"):
         frame = _from_polars(frame.lazy().collect())
-    own, index = _from_pandas(frame) if hasattr(frame, "iloc") else _from_arrow(pa.table(frame))
+    if not hasattr(frame, "iloc") and not isinstance(frame, pa.Table):  # converted columns are only freed together
+        frame = pa.table(frame)
+    own, index = _from_arrow(frame) if isinstance(frame, pa.Table) else _from_pandas(frame)
     named = [*own, *index]
     return FrameColumns(
         [decoded(column) for _, column in named],
