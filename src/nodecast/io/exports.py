@@ -16,7 +16,7 @@ _ROLES = {"START_ID": "source", "END_ID": "target", "TYPE": "type"}
 
 def parse_konect(name: str, text: bytes) -> Table:
     """A comment such as `% bip unweighted`, then two ends, and perhaps a weight and a time."""
-    kind = text[:100].lstrip(b"% ").split()[0]
+    kind = b"".join(text[:100].lstrip(b"% ").split()[:1]).lower()
     table = parse_table(name, text, "," if b"," in text.rstrip()[-100:].rpartition(b"\n")[2] else " ", header=False)
     header = ["source", "target", "weight", "time", *[""] * table.width][: table.width]
     return replace(table, header=header, directed=kind == b"asym", bipartite=kind == b"bip").noting("read as KONECT")
