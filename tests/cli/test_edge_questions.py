@@ -64,6 +64,8 @@ def predicted(words):
         ("account,counterparty,start,end", "{0},{1},2024-01-0{0},2024-01-0{1}", False),
         ("src_ip,src_port,dst_ip,dst_port", "{0},80,{1},443", False),
         ("start,end,weight", "{0},{1},1", False),
+        ("source_airport,dest_airport,airline,flight", "{0},{1},x,y", False),
+        ("subject,predicate,object", "{0},knows,{1}", True),
         ("from,to", "{0},{1}", False),
         ("Source,Target,Type", "{0},{1},Directed", True),
         ("Source,Target,Type", "{0},{1},Undirected", False),
@@ -83,6 +85,7 @@ def test_the_ends_are_found(header, row, directed):
         ("number,client,party", "9{0},{0},{1}", "client party"),
         ("account,counterparty,start,end", "{0},{1},7,8", "account counterparty"),
         ("account,counterparty,sender_country,receiver_country", "{0},{1},ES,FR", "account counterparty"),
+        ("account,other,from,to", "{0},{1},2019,2020", "account other"),
         ("when,client,party", "2024-01-0{0},{0},{1}", "client party"),
     ],
 )

@@ -6,6 +6,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from pyarrow import parquet
 from scipy.sparse import csr_array, save_npz
 
 import nodecast as nc
@@ -122,6 +123,24 @@ def test_rows_go_to_the_nodes_that_they_name(features):
 def test_small_numbers_in_the_first_column_are_not_taken_for_ids():
     graph = NUMBERED.with_features(pd.DataFrame({"children": [2, 1, 0, 5], "age": [10, 11, 12, 13]}))
     assert by_node(graph)[0] == [2, 10]
+
+
+def test_a_frame_s_row_numbers_may_leave_nodes_out():
+    assert NUMBERED.with_features(pd.DataFrame({"x": [0.5, 1.5]})).features.present.tolist() == [
+        False,
+        True,
+        False,
+        True,
+    ]
+
+
+def test_long_vectors_come_in_pieces(tmp_path):
+    vectors = np.random.default_rng(0).random((70_000, 3), np.float32)
+    nodes = np.arange(len(vectors))[::-1]
+    column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), 3)
+    parquet.write_table(pa.table({"node": nodes, "x": column}), tmp_path / "nodes.parquet")
+    graph = nc.read_graph(NUMBERED, node_features=tmp_path / "nodes.parquet")
+    assert np.array_equal(graph.features.numbers, vectors[::-1][graph.nodes])
 
 
 def test_sparse_features_stay_sparse(tmp_path):

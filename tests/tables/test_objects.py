@@ -81,6 +81,14 @@ def test_data_brings_its_features_and_directions(pyg):
     assert not graph.attributes
 
 
+def test_other_tensors():
+    torch = pytest.importorskip("torch")
+    adjacency = torch.sparse_coo_tensor(ENDS, torch.ones(3), (4, 4))
+    assert predicted(adjacency, dict(zip(torch.tensor([2, 1]), torch.tensor([0, 1]), strict=True))) == TRUTH
+    graph = nc.Graph.from_edges(*torch.tensor(ENDS), torch.ones(3, requires_grad=True), range(4))
+    assert graph.with_features(torch.eye(4).bfloat16()).subgraph(torch.arange(4) > 0).features.shape == (3, 4)
+
+
 def test_a_bag_of_words_in_a_dense_tensor_becomes_sparse(pyg):
     graph = nc.read_graph(pyg.Data(edge_index=pyg.tensor(ENDS), x=pyg.tensor(np.eye(4, 200))))
     assert graph.features.sparse.indices.tolist() == [0, 1, 2, 3]

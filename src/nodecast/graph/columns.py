@@ -51,7 +51,10 @@ def native(values: Any) -> Any:
 
 def as_array(values: Any) -> Array:
     """A NumPy array, also of a tensor that has a gradient or is on a GPU."""
-    return native(np.asarray(values.detach().cpu() if hasattr(values, "detach") else values))
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+        values = values.float() if str(values.dtype) == "torch.bfloat16" else values  # NumPy has no such type
+    return native(np.asarray(values))
 
 
 def _as_list(values: Any) -> list[Any]:
@@ -119,8 +122,9 @@ def is_missing(value: Any) -> bool:
 
 
 def plain(value: Any) -> Any:
-    """A NumPy scalar as the Python value that it holds, and a whole float as an integer."""
-    value = value.item() if isinstance(value, np.number | np.str_ | np.bool_) else value
+    """A scalar of NumPy or PyTorch as the Python value that it holds, and a whole float as an integer."""
+    is_scalar = isinstance(value, np.number | np.str_ | np.bool_) or (hasattr(value, "detach") and not value.ndim)
+    value = value.item() if is_scalar else value
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53 else value
 
 

@@ -13,7 +13,7 @@ from nodecast.core.errors import InputError
 from nodecast.core.memory import BEYOND_ONE_MACHINE, check_memory
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.assembly import Repeats, WeightError, assemble, from_edges
-from nodecast.graph.columns import as_column, is_missing, missing, to_list
+from nodecast.graph.columns import as_array, as_column, is_missing, missing, to_list
 from nodecast.graph.index import Index, complete, factorize, in_order_of_rows
 
 MOST_TYPES = 1000
@@ -155,6 +155,7 @@ def _checked_types(names: list[str]) -> tuple[str, ...]:
 
 
 def as_weights(values: Any) -> Floats:
+    values = as_array(values) if hasattr(values, "detach") else values
     try:
         weights = np.require(values, np.float64, ["C", "W", "E"])
     except (TypeError, ValueError):

@@ -16,7 +16,7 @@ from nodecast.core.types import ColumnLike, Frame, Info, MatrixLike, NetworkXGra
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import Repeats, assemble_matrix, from_edges
 from nodecast.graph.attributes import Attributes, FeatureMatrix
-from nodecast.graph.columns import to_arrow, to_list, to_numpy
+from nodecast.graph.columns import as_array, to_arrow, to_list, to_numpy
 from nodecast.graph.edge_list import EdgeList
 from nodecast.graph.index import Index
 from nodecast.graph.matrices import as_csr, matrix_rows
@@ -528,8 +528,8 @@ def _parts(graph: Graph) -> dict[str, Any]:
 
 
 def _positions(index: Index, nodes: Any) -> Array:
-    if str(getattr(nodes, "dtype", "")) == "bool" and len(nodes) == len(index):
-        return np.flatnonzero(nodes)
+    if str(getattr(nodes, "dtype", "")).endswith("bool") and len(nodes) == len(index):
+        return np.flatnonzero(as_array(nodes))
     wanted = Index.of(nodes).column
     positions = index.find(wanted)
     for row in np.flatnonzero(positions < 0)[:1]:

@@ -42,7 +42,7 @@ def of_types(graphs: Mapping[str, Graph], repeats: Repeats = None) -> Graph:
         rows = rows_of(graph)
         rows = replace(rows, types=tuple(f"{name}: {own}" if own else name for own in rows.types))
         typed.append(changed(graph, edge_list=rows, info=graph.info | {"repeats": repeats}))
-        notes += [f"{note} ({name})" if is_warning(note) else f"{name}: {note}" for note in graph.info.get("notes", [])]
+        notes += [note if is_warning(note) else f"{name}: {note}" for note in graph.info.get("notes", [])]
         reading[name] = graph.info.get("reading", {}).get("", {})
     graph = joined(typed[0], typed[1:])
-    return changed(graph, info=graph.info | {"notes": notes, "reading": reading})
+    return changed(graph, info=graph.info | {"notes": list(dict.fromkeys(notes)), "reading": reading})

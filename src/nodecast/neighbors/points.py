@@ -6,6 +6,7 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Floats, Ints, Offsets
 from nodecast.core.errors import InputError
+from nodecast.graph.columns import as_array
 
 Matrix = Any
 Metric = Literal["euclidean", "cosine"]
@@ -90,10 +91,9 @@ def stacked(top: Matrix, bottom: Matrix) -> Matrix:
 def as_matrix(features: Any, dtype: Any = None, vector: bool = False) -> Matrix:
     """A copy, in `dtype` or else the narrowest float that holds it. `vector` takes one dimension for one column."""
     try:
-        if str(getattr(features, "layout", "")).startswith("torch.sparse"):
-            features = _from_sparse_tensor(features)
+        features = from_sparse_tensor(features)
         if not is_sparse(features):
-            features = features.detach().cpu() if hasattr(features, "detach") else features
+            features = as_array(features) if hasattr(features, "detach") else features
             features = np.ma.filled(features.astype(float), np.nan) if np.ma.isMA(features) else np.asarray(features)
         if features.dtype.kind not in "biufOU":
             raise TypeError(f"they are {features.dtype}")
@@ -114,7 +114,10 @@ def as_matrix(features: Any, dtype: Any = None, vector: bool = False) -> Matrix:
     return points
 
 
-def _from_sparse_tensor(tensor: Any) -> Matrix:
+def from_sparse_tensor(tensor: Any) -> Matrix:
+    """A sparse tensor of PyTorch as a SciPy array. Anything else is left alone."""
+    if not str(getattr(tensor, "layout", "")).startswith("torch.sparse"):
+        return tensor
     from scipy.sparse import coo_array
 
     entries = tensor.detach().cpu().to_sparse_coo().coalesce()

@@ -13,6 +13,7 @@ from nodecast.graph.graph import Graph, changed, graph_of_object, noted
 from nodecast.graph.labels import Labels
 from nodecast.graph.objects import GraphObject
 from nodecast.graph.spelling import respelled
+from nodecast.neighbors.points import from_sparse_tensor
 from nodecast.tables.classes import check_class_count
 from nodecast.tables.edges import EdgeOptions, NumberedEdges
 from nodecast.tables.frames import frame_columns, is_frame
@@ -28,7 +29,7 @@ def as_graph(graph: Any, options: EdgeOptions = EdgeOptions()) -> Graph:  # noqa
         return graph
     if is_frame(graph):
         return NumberedEdges.of(Table.of(graph), options).graph()
-    if hasattr(graph, "tocsr"):
+    if hasattr(graph := from_sparse_tensor(graph), "tocsr"):
         return matrix_graph("The matrix", graph, None, options, [])
     if hasattr(graph, "is_multigraph") or hasattr(graph, "get_edgelist"):
         return _from_object(GraphObject.of(graph), options)

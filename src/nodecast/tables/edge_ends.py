@@ -18,8 +18,8 @@ NOT_AN_END = ("time", "timestamp", "date", "year", "edge", "type", "interaction"
 
 _words = str.split
 _SAMPLE = 100_000  # rows in which columns are compared
-_FROM = (*names.SOURCE, *_words("orig originator payer debtor debit caller buyer upstream tf input"))
-_TO = (*names.TARGET, *_words("bene beneficiary payee creditor credit callee seller downstream rcv output"))
+_FROM = (*names.SOURCE, *_words("orig originator payer debtor debit caller buyer upstream tf subject"))
+_TO = (*names.TARGET, *_words("bene beneficiary payee creditor credit callee seller downstream rcv object"))
 _UNDIRECTED = ("source", "src", "start", "head", "tail")  # programs head undirected edges so too
 _PARTIES = (*names.NODE, *_words("acct acc address addr wallet ip host number no iban client party email"))
 _EVENTS = _words("tx txn trx tran trans transaction transfer payment edge link row record event")
@@ -92,7 +92,7 @@ def _usual_ends(table: Table) -> tuple[int, int] | None:
     """The one sensible pair of names. Times, ports and countries come in such pairs too."""
     titles = table.names
     timed = {at for at in range(min(table.width, 100)) if names.mentions(titles[at], ("time", "date", "timestamp"))}
-    spans = {at for at, title in enumerate(titles) if title in ("start", "end")}
+    spans = {at for pair in _spans(table) for at in pair}
     bare = [title if at not in timed | spans else "" for at, title in enumerate(titles)]
     exact, numbered = names.directed_ends(bare), names.numbered_ends(bare)
     if exact and not _holds_times(table, exact):
@@ -105,16 +105,35 @@ def _usual_ends(table: Table) -> tuple[int, int] | None:
     if len(parties) == 1 or (numbered and not parties):
         return parties[0] if parties else numbered
     pairs = parties or pairs
-    if (span := names.directed_ends(titles)) and {*span} & spans and not _holds_times(table, span):
-        pairs.append(span)
+    pairs += [span for span in _spans(table) if not _holds_times(table, span)]
     others = [at for at in table.filled() if not pairs or at not in pairs[0]]
     rivals = [at for at in others if not names.mentions(titles[at], (*NOT_AN_END, *names.WEIGHT, *names.LENGTH))]
-    if len(pairs) == 1 and len(rivals) < 2:
+    if len(pairs) == 1 and (len(rivals) < 2 or (list(pairs[0]) == table.filled()[:2] and pairs[0][0] not in spans)):
         return pairs[0]
     if pairs:
         found = " or ".join(f"{table.title(source)} and {table.title(target)}" for source, target in pairs[:3])
         raise InputError(f"{table.name}: the edges may or may not join {found}. {table.listing()} {_NAME_THEM}")
     return None
+
+
+def _spans(table: Table) -> list[tuple[int, int]]:
+    """The columns `start` and `end`, or `from` and `to`, where they may bound a period and not join two nodes."""
+    titles, spans = table.names, []
+    for one, other in (("start", "end"), ("from", "to")):
+        if one in titles and other in titles:
+            pair = titles.index(one), titles.index(other)
+            doubtful = one == "start" and list(pair) != table.filled()[:2]
+            spans += [pair] * (doubtful or (table.width > 3 and _rises(table, *pair)))
+    return spans
+
+
+def _rises(table: Table, start: int, end: int) -> bool:
+    """Whether the first rows hold two numbers each, of which the second is never the smaller."""
+    try:
+        low, high = (table.columns[at][:1000].cast(pa.float64(), safe=False) for at in (start, end))
+    except pa.ArrowException:
+        return False
+    return bool(pc.all(pc.less_equal(low, high)).as_py())
 
 
 def _holds_times(table: Table, pair: tuple[int, int]) -> bool:

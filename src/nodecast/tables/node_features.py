@@ -63,7 +63,8 @@ class Placement:
         if isinstance(nodes, str):
             return replace(self, id=nodes).place(features)
         if isinstance(features, Table) or is_frame(features):
-            return self._from_table(features if isinstance(features, Table) else Table.of(features), nodes)
+            table = features if isinstance(features, Table) else Table.of(features)
+            return self._from_table(table, nodes, indexed=hasattr(features, "iloc"))
         if isinstance(features, str) or hasattr(features, "__fspath__"):
             raise InputError(f"To read features from the file {features}, use read_graph(..., node_features=).")
         if self.skip or self.id is not None:
@@ -79,7 +80,8 @@ class Placement:
         kind = "a sparse matrix" if features.sparse is not None else "an array"
         return Placed(index, take_rows(features, rows), [f"node features: {kind} of {features.shape[1]:,}", *notes])
 
-    def _from_table(self, table: Table, nodes: Any) -> Placed:
+    def _from_table(self, table: Table, nodes: Any, indexed: bool) -> Placed:
+        """The row numbers of a frame that is `indexed` are ids like any others, so some nodes may have no row."""
         table = table.with_header(self.header, self._is_header, "node-features-header")
         if not len(table):
             raise InputError(f"{table.name} has no rows of features.")
@@ -88,9 +90,11 @@ class Placement:
         node = None if self.id in (None, "none") else table.find(self.id or "", "node-features-id")
         if self.id is None and nodes is None:
             node = id_column(table, offered, self.index, self.among)
+            if node is None and indexed and not table.index and self.index.find(row_numbers(len(table))).min() >= 0:
+                nodes = row_numbers(len(table))
         try:
             ids = nodes if node is None else table.ids(node)
-            index, positions, notes = self._positions(ids, len(table), f"The features of {table.name}")
+            index, positions, notes = self._positions(ids, len(table), f"{table.name}: the features")
         except _RepeatedError:
             if node is not None:  # name the lines
                 distinct_ids(table, node, "Give each node one row, or name the ids with --node-features-id.")
