@@ -109,6 +109,12 @@ def test_two_kinds_of_node():
     assert (everything["device_id:7"], everything["device_id:1"]) == ("x", "y")
     assert graph_of("devices.csv --no-bipartite").n_nodes == 5
     assert graph_of(write("apart.csv", "account_id,device_id 1,7 2,7")).nodes.tolist() == ["1", "7", "2"]
+    write("members.txt", "1")
+    ranked = [run(f"rank devices.csv members.txt --bipartite --top 5 {more}").stdout for more in ("", "--all-nodes")]
+    assert [[line.split(",")[0] for line in table.splitlines()[1:]] for table in ranked] == [
+        ["2"],
+        ["device_id:7", "2"],
+    ]
     suggested = run("suggest devices.csv --bipartite -n 6").stdout.split()[1:]
     assert sorted(suggested) == ["1,", "2,", "3,", "4,"]
 

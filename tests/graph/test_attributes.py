@@ -143,6 +143,7 @@ def test_other_methods_say_what_they_leave_out():
     graph = Graph.from_edges([0, 1], [1, 2], directed=True).with_features([[1.0], [2.0], [4.0]])
     result = nc.predict(graph, {0: "a", 2: "b"}, "harmonic")
     assert "harmonic leaves out the graph's directions, node features" in result.info["notes"][0]
+    assert nc.learner(graph, "harmonic").info["notes"] == result.info["notes"][:1]
     assert nc.predict(graph, {0: "a", 2: "b"}).task.attributes.features is graph.features
 
 

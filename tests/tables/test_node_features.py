@@ -32,6 +32,7 @@ def one_column(cells):
 @pytest.mark.parametrize(
     ("cells", "expected"),
     [
+        (["1.5", "4", "3", "\N{MINUS SIGN}2"], [1.5, 4, 3, -2]),
         (["1.5", "", "NA", "-2"], [1.5, NAN, NAN, -2]),
         (["1.234,5", "2", "?", "inf"], [1234.5, 2, NAN, NAN]),
         (["$1,200.50", "-$3", "$4", "n/a"], [1200.5, -3, 4, NAN]),

@@ -23,7 +23,7 @@ from nodecast.core.memory import check_memory
 from nodecast.core.progress import listening, progress
 from nodecast.core.types import ColumnLike, GraphLike, Info, Label, LabelsLike, Node
 from nodecast.graph.columns import as_column, is_missing, key, to_list, to_numpy
-from nodecast.graph.graph import Graph
+from nodecast.graph.graph import Graph, left_out
 from nodecast.graph.labels import Labels
 from nodecast.graph.matching import match
 from nodecast.methods import DEFAULT, resolve
@@ -80,6 +80,8 @@ class Learner(Replayable):
     def info(self) -> Info:
         """As `Result.info`, for the predictions so far."""
         info = {"method": str(self.method), "exact": True, "notes": [], **self._online.info, "seed": self.seed}
+        if not self.method.uses_attributes:
+            info["notes"] = [*left_out(self.graph, self.method.name), *info["notes"]]
         return info | {"exact": info["exact"] and self.graph.info.get("exact", True)}
 
     @property

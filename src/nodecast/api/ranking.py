@@ -37,6 +37,7 @@ def rank(
     *,
     top: int | None = None,
     per_node: int | None = None,
+    all_nodes: bool = False,
     seed: int = 0,
 ) -> pd.Series | pd.DataFrame:
     """Positive-unlabelled ranking: score the other nodes by how much they are like the known members of a set.
@@ -54,6 +55,8 @@ def rank(
         Keep this many nodes for each label.
     per_node : int, optional
         Keep this many labels for each node instead.
+    all_nodes : bool, default False
+        In a graph read as bipartite, whether to rank the second kind of node too.
     seed : int, default 0
         The seed of the random numbers.
 
@@ -72,7 +75,7 @@ def rank(
     """
     import pandas as pd
 
-    ranking = Ranking(graph, positives, negatives, top, per_node, seed)
+    ranking = Ranking(graph, positives, negatives, top, per_node, seed, all_nodes)
     if ranking.sets.labels is not None:
         return ranking.table()
     nodes = pd.Index(ranking.graph.index.values[ranking.rows.node], name="node", tupleize_cols=False)
@@ -115,7 +118,16 @@ def queries(graph: Graph, sets: Sets, negatives: Any) -> tuple[list[Query], list
 class Ranking:
     """The rows that `rank` keeps."""
 
-    def __init__(self, graph: Any, positives: Any, negatives: Any, top: int | None, per_node: int | None, seed: int):
+    def __init__(
+        self,
+        graph: Any,
+        positives: Any,
+        negatives: Any,
+        top: int | None,
+        per_node: int | None,
+        seed: int,
+        all_nodes: bool = False,
+    ):
         check_limits(top, per_node)
         self.graph, self.sets, seed = as_graph(graph), Sets.of(positives), whole_number("seed", seed)
         self.queries, self.notes = queries(self.graph, self.sets, negatives)
@@ -131,6 +143,8 @@ class Ranking:
         rows = min(top or nodes, nodes) * min(per_node or sets, sets)
         check_memory(_ROW_BYTES * rows, f"A table of {rows:,} rows", "Ask for fewer, with top or per_node.")
         each = scores(self.graph.adjacency, self.queries, seed)
+        if not all_nodes and (wanted := self.graph.first_kind) is not None:
+            each = (np.where(wanted, own, -1.0) for own in each)  # below 0, as the given nodes are
         self.rows = selection.by_node(each, nodes, per_node) if per_node else selection.by_label(each, top)
 
     def table(self) -> pd.DataFrame:

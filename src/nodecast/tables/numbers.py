@@ -47,6 +47,7 @@ def numbers(table: Table, position: int, advice: str = "") -> Floats:
 
 
 def _respelled(table: Table, position: int, column: pa.ChunkedArray, advice: str) -> pa.ChunkedArray:
+    column = pc.replace_substring(column, "\N{MINUS SIGN}", "-")
     point, comma = (
         to_numpy(pc.match_substring_regex(column, pattern).fill_null(True)) for pattern in (_WITH_POINT, _WITH_COMMA)
     )

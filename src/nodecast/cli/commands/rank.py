@@ -7,7 +7,7 @@ from nodecast.cli import stores
 from nodecast.cli.console import counted, say
 from nodecast.cli.inputs import GraphFile, GraphPath
 from nodecast.cli.label_options import LabelOptions
-from nodecast.cli.options import Seed, refuse_given, switch, text
+from nodecast.cli.options import AllNodes, Seed, refuse_given, switch, text
 from nodecast.cli.output import Output, check_side_file
 from nodecast.cli.tables import print_findings, print_table
 from nodecast.core.errors import InputError
@@ -70,6 +70,7 @@ def command(
     members: Members,
     top: Annotated[int | None, text("K", "Keep the best K nodes of each label.", "--top")] = None,
     per_node: Annotated[int | None, text("K", "Keep the best K labels of each node instead.", "--per-node")] = None,
+    all_nodes: AllNodes = False,
     evaluate: Annotated[bool, switch("--evaluate", "Hide members, and measure how well they are found.")] = False,
     share: Annotated[float | None, text("X", "With --evaluate, the share given; by default 0.8.", "--share")] = None,
     report: Annotated[str | None, text("FILE", "With --evaluate, also write an HTML page.", "--report")] = None,
@@ -99,7 +100,7 @@ def command(
     graph = graph_file.read()
     positives, negatives = members.read(graph)
     if not evaluate:
-        table = Ranking(graph, positives, negatives, top, per_node, seed).table()
+        table = Ranking(graph, positives, negatives, top, per_node, seed, all_nodes).table()
         unreachable = int((table["score"] == 0).sum())
         details = [f"unreachable from every known member, so scored 0: {unreachable:,}"] * bool(unreachable)
         say(f"Ranking, seed {seed}: {counted(len(table), 'row')}", table.attrs["notes"] + details)
