@@ -4,6 +4,7 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 
 import nodecast as nc
 from nodecast import generators
@@ -69,3 +70,11 @@ def test_many_shares_leave_the_ticks_apart_and_a_rare_class_gets_its_curve(tmp_p
     places = sorted(map(float, re.findall(r'translate\(([\d.]+) [\d.]+\)">\d+%<', svg)))
     assert len(places) >= 4
     assert np.diff(places).min() > 25  # points
+
+
+def test_a_feature_that_gives_the_labels_away_is_named_before_the_results(tmp_path):
+    graph, truth = generators.block_model([40, 40], 0.2, 0.02)
+    graph = graph.with_features(pd.DataFrame({"closed": 5.0 + 100 * truth.codes}))
+    evaluate(graph, truth, "vote", 0.5, 1, report=tmp_path / "report.html")
+    texts = Page(tmp_path / "report.html").texts
+    assert texts[texts.index("Results") + 1].startswith("Warning: 'closed' alone")

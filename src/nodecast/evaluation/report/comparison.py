@@ -1,9 +1,11 @@
 """A comparison of methods as one page."""
 
 from collections.abc import Callable
+from itertools import filterfalse
 
 import numpy as np
 
+from nodecast.core.notes import is_warning
 from nodecast.core.types import PathLike
 from nodecast.evaluation import display
 from nodecast.evaluation.report import confusion, curves
@@ -40,9 +42,12 @@ def _results(comparison: Comparison) -> Html:
     return tag(
         "section",
         tag("h2", "Results"),
-        bullets(comparison.findings),
+        bullets([*filter(is_warning, comparison.notes), *comparison.findings]),
         *map(table, display.results(comparison)),
-        *(tag("p", text) for text in (f"{display.legend(comparison)} {marks}", *comparison.notes)),
+        *(
+            tag("p", text)
+            for text in (f"{display.legend(comparison)} {marks}", *filterfalse(is_warning, comparison.notes))
+        ),
     )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nodecast.core.types import PathLike
 from nodecast.evaluation.report.markup import Html, tag
-from nodecast.graph.graph import Graph
+from nodecast.graph.graph import Graph, extras
 from nodecast.io.atomic import check_writable, writing
 from nodecast.plot.canvas import matplotlib
 
@@ -29,7 +29,7 @@ def described(sources: Sources | None, name: str, facts: str) -> str:
 
 
 def size(graph: Graph) -> str:
-    return f"{graph.n_nodes:,} nodes, {graph.n_edges:,} edges"
+    return ", ".join([f"{graph.n_nodes:,} nodes", f"{graph.n_edges:,} edges", *extras(graph)])
 
 
 def write_page(path: PathLike, title: str, sources: Sources | None, parts: Sequence[Html]) -> None:
