@@ -1,130 +1,236 @@
-"""Fit `auto`'s constants, starting from the current ones, and write them into the package.
+"""Fit `auto`'s constants from scratch, and write them into the package.
 
-Every step draws fresh labels, with seeds that no benchmark uses, and the graphs of `baselines.UNSEEN` are never read.
+Each step draws fresh labels, with seeds that no benchmark uses, and runs the model itself. The graphs of
+`baselines.UNSEEN` and `attributed_sets.UNSEEN` are never read. A task adapts the usual weights to its own labels, so
+the step is that of a hierarchical model: Newton's, on each task's loss after that adaptation.
 """
 
 import argparse
 import json
-import re
-from dataclasses import dataclass, field
-from itertools import chain, count, islice
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 import nodecast as nc
-from benchmarks import graphs
-from benchmarks.tape import Traced
-from benchmarks.traced_rounds import final_features, weighted
-from nodecast.base.logit import softmax
-from nodecast.base.revealed import Revealed
-from nodecast.diffusion.operator import LocalNetwork
-from nodecast.methods.auto.constants import FEATURES, FILE, STORED
-from nodecast.methods.auto.evidence import Evidence
-from nodecast.methods.auto.online import AutoLearner
-from nodecast.methods.auto.terrain import Terrain
+from benchmarks import attributed_sets, graphs
+from nodecast.base.task import Task
+from nodecast.core.blas import one_blas_thread
+from nodecast.graph.attributes import Attributes
+from nodecast.methods.auto import glm, numeric, weighing
+from nodecast.methods.auto.batch import CONSTANTS, FILE
+from nodecast.methods.auto.classes import classify
+from nodecast.methods.auto.inputs import Inputs
+from nodecast.methods.auto.model import Model
+from nodecast.methods.auto.runs import Runs, Terms
 
-GENERATED = (
-    lambda: graphs.social(8000, seed=1),
-    lambda: graphs.social(6000, seed=2, degree=10, classes=3, homophily=0.45),
-    lambda: graphs.knn(8000, seed=3),
-    lambda: graphs.knn(5000, seed=4, k=6, dims=2, classes=5),
+GENERATED = {
+    "fit_blocks": lambda: graphs.social(8000, seed=1),
+    "fit_faint_blocks": lambda: graphs.social(6000, seed=2, degree=10, classes=3, homophily=0.45),
+    "fit_clouds": lambda: graphs.knn(8000, seed=3),
+    "fit_plane": lambda: graphs.knn(5000, seed=4, k=6, dims=2, classes=5),
+}
+ROUNDS = ("start", "first", "later", "last")
+STAGES = ("features", "refinement", "numeric graph", "numeric features", "numeric refinement")
+START = {
+    "far": 1.0,
+    "shares": 1.0,
+    "two hops": 1.0,
+    "compatibility": 1.0,
+    "excess": -1.0,
+    "graph": 1.0,
+    "previous": 1.0,
+}
+SHARPNESS = (
+    1.8  # under the loss 1 - sqrt(p), which is close to the error, the best scores are about twice the calibrated
 )
-FIRST_SEED = 1000
-SHARPNESS = 2  # under the loss 1 - sqrt(p), which is close to the error, the best scores are twice the calibrated ones
-SLOPES = np.array([0, 1, 1, 1])  # the parts of a constant that depend on the situation: they learn slowly, and decay
+DIFFERENCE = 0.1  # of a constant, for its derivative
+EFFECTIVE = 0.3  # the share of a task's labels that its true weights are taken to be learned from
+CATEGORICAL, RNG = glm.Categorical(), np.random.default_rng(1000)
 
 
-@dataclass
-class Cell:
-    """A graph at a share of labels. Its own temperature and weights stand in for the fit on held-out labels."""
+class Quadratic(NamedTuple):
+    gradient: np.ndarray
+    hessian: np.ndarray
 
-    network: LocalNetwork
-    truth: np.ndarray
-    share: float
-    generated: bool
-    error: float | None = None
-    heat: float = 0.0
-    shift: np.ndarray = field(default_factory=lambda: np.zeros(len(FEATURES), np.float32))
-
-    def gradient(self, constants: dict[tuple[str, str], np.ndarray], rng: np.random.Generator) -> np.ndarray:
-        """Of the loss on one draw, relative to the cell's usual error: a row for each constant."""
-        share = self.share * np.exp(rng.uniform(-0.6, 0.6))
-        nodes = graphs.reveal(self.truth, share, int(rng.integers(FIRST_SEED, 2**31))).astype(np.int32)
-        seen, codes = np.unique(self.truth[nodes], return_inverse=True)
-        hidden = np.setdiff1d(np.flatnonzero(self.truth >= 0), nodes)
-        thorough = not self.generated or rng.random() < 0.5  # as large graphs are not
-        evidence = Evidence(Terrain(self.network, len(seen)), nodes, codes.astype(np.int32), thorough)
-        stages: dict[str, dict[str, Traced]] = {}
-        for (stage, name), constant in constants.items():
-            stages.setdefault(stage, {})[name] = Traced(np.float32(constant @ evidence.situation))
-        final = {name: stages["final"][name] + shift for name, shift in zip(FEATURES, self.shift, strict=True)}
-        scores = weighted(final, final_features(evidence, stages))
-
-        scale = np.float32(SHARPNESS * np.exp(self.heat))
-        chances = softmax(scores.value[:, hidden] * scale)
-        error = np.mean(seen[chances.argmax(axis=0)] != self.truth[hidden])
-        self.error = error if self.error is None else 0.7 * self.error + 0.3 * error
-        right = seen[:, None] == self.truth[hidden]
-        pull = np.sqrt((chances * right).sum(axis=0)) * scale / len(hidden)
-        slope = np.zeros_like(scores.value)
-        slope[:, hidden] = (chances - right) * pull / np.float32(max(self.error, 0.1 if self.generated else 0.04))
-        scores.backward(slope)
-
-        self.heat -= np.clip(np.vdot(slope, scores.value) + 0.03 * self.heat, -0.3, 0.3)
-        if len(nodes) > 25:
-            own = np.array([weight.gradient or 0 for weight in final.values()])
-            self.shift -= np.clip(0.3 * own + self.shift * 8 / len(nodes), -0.1, 0.1)
-        return np.outer([stages[stage][name].gradient or 0 for stage, name in constants], evidence.situation)
+    def adapted(self, covariance: np.ndarray, importance: float) -> "Quadratic":
+        """The loss that is left when a task may shift the weights under this prior."""
+        narrowing = importance * np.linalg.inv(np.eye(len(covariance)) + self.hessian @ covariance)
+        return Quadratic(narrowing @ self.gradient, narrowing @ self.hessian)
 
 
-def fit_batch(names: list[str], steps: int, rate: float) -> dict[str, dict[str, list[float]]]:
-    """Adam, with a falling rate and clipped gradients."""
-    cells, rng = [], np.random.default_rng(FIRST_SEED)
-    for place, (adjacency, truth) in enumerate([*map(graphs.load, names), *(make() for make in GENERATED)]):
-        network = LocalNetwork(nc.Graph.from_scipy(adjacency).adjacency)
-        shares = (0.01, 0.1, 0.4) if place % 4 == 1 else (0.01, 0.1)
-        cells += [Cell(network, truth, share, place >= len(names)) for share in shares]
-    keys = [(stage, name) for stage, settings in STORED["batch"].items() for name in settings]
-    values = np.array([STORED["batch"][stage][name] for stage, name in keys], float)
-    mean, square, usual = np.zeros_like(values), np.zeros_like(values), 1.0
-    for step, cell in enumerate(islice(chain.from_iterable(rng.permutation(cells) for _ in count()), steps), 1):
-        gradient = cell.gradient(dict(zip(keys, values, strict=True)), rng)
-        size = np.linalg.norm(gradient[:, 0]) + 1e-9
-        usual += 0.05 * (size - usual)
-        gradient *= min(1, 2.5 * usual / size)
-        mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
-        direction = mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-6) * (1 - 0.6 * SLOPES) + 0.15 * SLOPES * values
-        values -= rate * min(1, step / 100) * (1 - step / steps) * direction
-    fitted: dict[str, dict[str, list[float]]] = {}
-    for (stage, name), value in zip(keys, values.round(2).tolist(), strict=True):
-        fitted.setdefault(stage, {})[name] = value
-    return fitted
+def true_examples(runs: Runs, terms: Terms, nodes: np.ndarray, targets: np.ndarray) -> glm.Examples:
+    """Unlabelled nodes with their truth, which together count as the task's own labels do."""
+    importance = np.full(len(nodes), (1 + EFFECTIVE * min(len(runs.nodes), 1000)) / len(nodes), np.float32)
+    targets = np.pad(targets, ((0, 0), (0, runs.shape[2] - targets.shape[1]))).astype(np.float32)
+    return weighing.examples_at(runs, terms, nodes, runs.shape[1] - 1, targets, importance)
 
 
-def fit_online(names: list[str], trials: int = 500) -> dict[str, float]:
-    """The mean of the weights that the learner has reached early on, when its starting point matters most."""
-    reached = []
-    for seed, (adjacency, truth) in enumerate(map(graphs.load, names), FIRST_SEED):
-        revealed = Revealed(nc.Graph.from_scipy(adjacency).adjacency, seed)
-        revealed.set_classes(np.arange(truth.max() + 1, dtype=np.int32))
-        learner, order = AutoLearner(nc.methods.Auto(), revealed), graphs.reveal(truth, 1, seed)[:trials]
-        learner.trials(order.astype(np.int32), truth[order].astype(np.int32))
-        reached.append(learner.weights)
-    return {name: round(float(np.mean([weights[name] for weights in reached])), 2) for name in reached[0]}
+def linearised(
+    inputs: Inputs, truth: np.ndarray, share: float, thorough: bool
+) -> tuple[Quadratic, glm.Examples] | None:
+    """One draw's loss in the weights of the stage `graph` and the constants of the rounds, by finite differences."""
+    drawn = graphs.reveal(truth, share * np.exp(RNG.uniform(-0.5, 0.5)), RNG.integers(1000, 2**31))
+    nodes = np.sort(drawn).astype(np.int32)
+    seen, codes = np.unique(truth[nodes], return_inverse=True)
+    if len(seen) < 2:
+        return None
+    component = inputs.structure.operator.component
+    runs = Runs(inputs.structure, CATEGORICAL, nodes, np.eye(len(seen))[codes], np.full(len(nodes), -1), 1, component)
+    model, names = Model(inputs, runs, CONSTANTS, thorough), [*CONSTANTS["graph"]]
+    runs.representative = 1
+    hidden = RNG.permutation(np.setdiff1d(np.flatnonzero(np.isin(truth, seen)), nodes))[
+        : min(2000, 20_000 // len(seen))
+    ]
+
+    def gather() -> glm.Examples:
+        terms = model.graph_terms()()
+        terms = {name: terms.get(name, lambda rows: np.float32(0)) for name in names}
+        return true_examples(runs, terms, hidden, truth[hidden, None] == seen)
+
+    examples, prior = gather(), weighing.prior("graph", CONSTANTS["graph"], names)
+    weights = glm.fit(CATEGORICAL, examples, prior).weights
+    scores, slopes = examples.scores(weights), []
+    for stage in ROUNDS:
+        for name in CONSTANTS[stage]:
+            CONSTANTS[stage][name] += DIFFERENCE
+            slopes.append((gather().scores(weights) - scores) / DIFFERENCE)
+            CONSTANTS[stage][name] -= DIFFERENCE
+    # The last column is the task's own temperature, which is free.
+    table = SHARPNESS * np.concatenate([examples.terms, np.stack([*slopes, scores], axis=-1)], axis=-1)
+    chances = CATEGORICAL.mean(SHARPNESS * scores)
+    importance = np.sqrt((chances * examples.targets).sum(axis=1)) * examples.importance
+    gradients, roots = CATEGORICAL.derivatives(table, chances, examples.targets)
+    roots = (roots * np.sqrt(importance)[:, None, None]).reshape(-1, table.shape[-1]).astype(float)
+    hessian, covariance = roots.T @ roots, np.zeros((table.shape[-1],) * 2)
+    covariance[: len(names), : len(names)], covariance[-1, -1] = prior.covariance, 100
+    gradient = importance @ gradients + hessian[:, : len(names)] @ (prior.mean - weights)
+    error = (
+        1 - np.mean(chances.argmax(axis=1) == examples.targets.argmax(axis=1)) * np.isin(truth[truth >= 0], seen).mean()
+    )
+    loss = Quadratic(gradient, hessian).adapted(covariance, 1 / examples.importance.sum() / max(error, 0.1))
+    return Quadratic(loss.gradient[:-1], loss.hessian[:-1, :-1]), examples
 
 
-def write(constants: dict) -> None:
-    text = re.sub(r"\[[^\]]*\]", lambda row: json.dumps(json.loads(row[0])), json.dumps(constants, indent=1))
-    FILE.write_text(text + "\n", encoding="utf-8")
+def fit_graph(steps: int) -> None:
+    loaded = {name: graphs.load(name, GENERATED.get(name)) for name in (*graphs.REAL, *GENERATED)}
+    prepared = {name: Inputs.of(nc.Graph.from_scipy(one).adjacency, Attributes()) for name, (one, _) in loaded.items()}
+    keys, hessian = [(stage, name) for stage in ("graph", *ROUNDS) for name in CONSTANTS[stage]], None
+    for step in range(steps):
+        draws = []
+        for name, inputs in prepared.items():
+            truth, structure = loaded[name][1], inputs.structure
+            cost = (structure.n_entries / 8 + structure.n_nodes) * (truth.max() + 5)
+            for share, usual in ((0.01, 2), (0.1, 1)):  # costly graphs are drawn less often, and weigh more
+                rate = min(usual, 1.5e5 * usual / cost) ** 0.8
+                for _ in range(int(rate + RNG.random())):
+                    if found := linearised(inputs, truth, share, name in graphs.REAL or RNG.random() < 0.5):
+                        draws.append((*found, 1 / rate))
+        gradient, latest = (sum(weight * loss[part] for loss, _, weight in draws) for part in range(2))
+        hessian = latest if hessian is None else 0.6 * hessian + 0.4 * latest
+        change = np.linalg.solve(hessian + 0.3 * np.eye(len(keys)), gradient) / (1 + max(step - steps / 3, 0) / 3)
+        for (stage, name), amount in zip(keys, change * min(1, 0.6 / np.abs(change).max()), strict=True):
+            CONSTANTS[stage][name] -= amount
+        calibrate([(examples, weight) for _, examples, weight in draws])
+
+
+def calibrate(draws: list[tuple[glm.Examples, float]]) -> None:
+    """Scale the weights of the stage `graph`, so that its probabilities are right before any adaptation."""
+    slope = curvature = 0.0
+    for examples, weight in draws:
+        scores, count = examples.scores(np.array([*CONSTANTS["graph"].values()])), examples.importance.sum()
+        gradients, roots = CATEGORICAL.derivatives(scores[..., None], CATEGORICAL.mean(scores.copy()), examples.targets)
+        importance = examples.importance * weight / count / (1 + count / 40)
+        slope, curvature = (
+            slope + importance @ gradients[:, 0],
+            curvature + importance @ np.square(roots).sum(axis=(1, 2)),
+        )
+    for name in CONSTANTS["graph"]:
+        CONSTANTS["graph"][name] *= 1 - float(np.clip(slope / curvature / 2, -0.3, 0.3))
+
+
+def recorded(name: str, share: float) -> Iterator[tuple[str, list[str], glm.Examples]]:
+    """The terms of each stage of one draw, at unlabelled nodes."""
+    problem, found = attributed_sets.load(name), []
+    given, graph = problem.reveal(share, RNG.integers(1000, 2**31)).astype(np.int32), problem.graph
+    hidden, labels = RNG.permutation(problem.hidden(given))[:2000], problem.truth[given]
+    if problem.task == "numeric":
+        standard = (problem.truth[hidden] - labels.mean()) / labels.std()
+        targets = np.column_stack([1 - standard, 1 + standard]) / 2
+    else:
+        hidden = hidden[np.isin(problem.truth[hidden], labels)]
+        targets = problem.truth[hidden, None] == np.array([*dict.fromkeys(labels)])
+
+    class Recorder(Model):
+        def weigh(self, stage: str, terms: Terms) -> weighing.Weights:
+            full = f"numeric {stage}" if problem.task == "numeric" else stage
+            found.append((full, [*terms], true_examples(self.runs, terms, hidden, targets)))
+            return super().weigh(stage, terms)
+
+    if problem.task == "numeric":
+        numeric.regress(graph.adjacency, graph.attributes, given, labels, kind=Recorder)
+    else:
+        task = Task(graph.adjacency, given, labels.astype(np.int32), int(labels.max()) + 1, 0, graph.attributes)
+        classify(prepared_inputs(name), task, Recorder)
+    return iter(found)
+
+
+@cache
+def prepared_inputs(name: str) -> Inputs:
+    graph = attributed_sets.load(name).graph
+    return Inputs.of(graph.adjacency, graph.attributes)
+
+
+def fit_stage(stage: str, records: list[tuple[list[str], glm.Examples, float]]) -> None:
+    kinds = [*dict.fromkeys(weighing.kind(name) for names, *_ in records for name in names)]
+    usual, rest = (np.array([known.get(kind, 0) for kind in kinds]) for known in (CONSTANTS[stage], {"previous": 1}))
+    for _ in range(3):
+        gradient, hessian = 0.05 * (usual - rest), 0.05 * np.eye(len(kinds))
+        for names, examples, weight in records:
+            prior = weighing.prior(stage.split()[-1], dict(zip(kinds, usual, strict=True)), names)
+            family, posterior = weighing.fit(glm.Gaussian() if "numeric" in stage else CATEGORICAL, examples, prior)
+            loss = family.loss(family.mean(examples.scores(posterior.weights)), examples.targets).mean()
+            slope = np.linalg.solve(prior.covariance, prior.mean - posterior.weights)
+            own = Quadratic(slope + posterior.hessian @ (prior.mean - posterior.weights), posterior.hessian)
+            own = own.adapted(
+                prior.covariance, weight / examples.importance.sum() / (1 if "numeric" in stage else max(loss, 0.3))
+            )
+            shared = np.array([[weighing.kind(name) == kind for kind in kinds] for name in names], float)
+            shared /= np.maximum(shared.sum(axis=0), 1)
+            gradient, hessian = gradient + own.gradient @ shared, hessian + shared.T @ own.hessian @ shared
+        usual = usual - 0.7 * np.linalg.solve(hessian, gradient)
+    CONSTANTS[stage] = dict(zip(kinds, usual.tolist(), strict=True))
+
+
+def fit_stages(steps: int) -> None:
+    """The records of the last two steps are pooled, since those before came from poorer earlier stages."""
+    history = []
+    for _ in range(steps):
+        records = defaultdict(list)
+        for name in (*attributed_sets.DESIGN, *attributed_sets.DERIVED):
+            is_costly = attributed_sets.load(name).graph.n_edges > 500_000
+            for share, draws in ((0.01, 1),) if is_costly else ((0.01, 3), (0.04, 1), (0.15, 1)):
+                for stage, names, examples in (found for _ in range(draws) for found in recorded(name, share)):
+                    records[stage].append((names, examples, 2 if is_costly else draws**-0.5))
+        history = [*history[-1:], records]
+        for stage in STAGES:
+            fit_stage(stage, [record for step in history for record in step[stage]])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["batch", "online"])
-    parser.add_argument("--graphs", nargs="+", default=graphs.REAL, help="the real graphs to fit on")
-    parser.add_argument("--steps", type=int, default=1200)
-    parser.add_argument("--rate", type=float, default=0.015)
+    parts = {"graph": (fit_graph, ("graph", *ROUNDS), 30), "stages": (fit_stages, STAGES, 4)}
+    parser.add_argument("parts", nargs="*", default=[*parts], help="graph, stages, or by default both")
+    parser.add_argument("--resume", type=int, metavar="STEPS", help="go on from the current constants")
     options = parser.parse_args()
-    names = list(options.graphs)
-    fitted = fit_batch(names, options.steps, options.rate) if options.part == "batch" else fit_online(names)
-    write(STORED | {options.part: fitted})
+    for fit, stages, steps in (parts[part] for part in options.parts):
+        for stage in () if options.resume else stages:
+            CONSTANTS[stage] = {name: START.get(name, 0.0) for name in CONSTANTS[stage]}
+        with one_blas_thread():
+            fit(options.resume or steps)
+        rounded = {
+            stage: {name: round(value, 2) + 0.0 for name, value in own.items()} for stage, own in CONSTANTS.items()
+        }
+        FILE.write_text(json.dumps(rounded, indent=1) + "\n", encoding="utf-8")

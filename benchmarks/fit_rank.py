@@ -12,7 +12,7 @@ import numpy as np
 import nodecast as nc
 from benchmarks import graphs
 from nodecast.base.logit import Examples, Prior, fit_logit
-from nodecast.diffusion.operator import LocalNetwork
+from nodecast.diffusion.operator import LocalOperator
 from nodecast.methods.auto.ranking import evidence
 from nodecast.methods.auto.ranking.scoring import Query, gather
 from nodecast.methods.auto.terrain import Terrain
@@ -41,7 +41,7 @@ def cases():
     loaded = [graphs.load(name) for name in (*REAL, "knn:10000", "social:10000")]
     loaded += [graphs.load(f"modules-{noise}", partial(modules, 3000, noise)) for noise in (1, 10)]
     for adjacency, truth in loaded:
-        terrain = Terrain(LocalNetwork(nc.Graph.from_scipy(adjacency).adjacency), evidence.ROWS)
+        terrain = Terrain(LocalOperator(nc.Graph.from_scipy(adjacency).adjacency), evidence.ROWS)
         sets = [np.flatnonzero(truth == code).astype(np.int32) for code in range(truth.max() + 1)]
         sets = [members for members in sets if 25 <= len(members) <= len(truth) / 2]
         for draw in range(min(SETS_OF_A_GRAPH, 5 * len(sets))):

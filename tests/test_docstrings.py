@@ -37,7 +37,6 @@ def public(module, prefix=""):
 
 
 PUBLIC = dict([*public(nc), *public(cluster, "cluster.")])
-TO_DO = re.compile("methods.Auto")
 
 
 def sections(item):
@@ -83,8 +82,7 @@ def faults(name, item):
 
 
 @pytest.mark.parametrize("name", PUBLIC)
-def test_the_docstring_is_complete(name, request):
-    request.applymarker(pytest.mark.xfail(bool(TO_DO.fullmatch(name)), reason="not yet written"))
+def test_the_docstring_is_complete(name):
     assert list(faults(name, PUBLIC[name])) == []
 
 

@@ -13,6 +13,7 @@ from .api.interpolation import interpolate as interpolate
 from .api.learner import Learner as Learner
 from .api.learner import learner as learner
 from .api.ranking import rank as rank
+from .api.regression import regress as regress
 from .api.resistance import UnitFlow as UnitFlow
 from .api.resistance import resistance as resistance
 from .api.resistance import unit_flow as unit_flow

@@ -9,7 +9,7 @@ from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.progress import progress
 from nodecast.core.streams import stream
 from nodecast.core.threads import over_range
-from nodecast.diffusion.operator import LocalNetwork
+from nodecast.diffusion.operator import LocalOperator
 from nodecast.diffusion.spmm import padded_zeros
 from nodecast.graph.adjacency import Adjacency
 
@@ -22,7 +22,7 @@ _LAZINESS = np.float32(0.2)  # the weight of a lazy walk's self-loop, without wh
 
 class Embedding:
     def __init__(self, graph: Adjacency, seed: int) -> None:
-        network, n = LocalNetwork(graph), graph.n_nodes
+        network, n = LocalOperator(graph), graph.n_nodes
         lines = _WORK // (_FEWEST_DIMENSIONS * max(len(graph.indices), n, 1))
         width = min(max(lines, 1) * _FEWEST_DIMENSIONS, _DIMENSIONS)
         own, other = padded_zeros(n, width, np.float32), padded_zeros(n, width, np.float32)

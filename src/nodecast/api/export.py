@@ -1,5 +1,7 @@
 """A result as a table, without a Python object for each node."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pyarrow as pa
 
@@ -8,6 +10,9 @@ from nodecast.core.arrays import Array, Floats
 from nodecast.graph.columns import to_arrow
 from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def result_table(result: Result, scores: bool = False) -> pa.Table:
@@ -33,6 +38,14 @@ def values_table(graph: Graph, given: Labels, values: Floats) -> tuple[pa.Table,
     status = np.where(np.isnan(values), STATUSES.index("unreachable"), STATUSES.index("predicted"))
     status[rows] = STATUSES.index("given")
     return pa.table({"node": to_arrow(index.column), "value": values, "status": _statuses(status)}), status
+
+
+def regression_table(graph: Graph, given: Labels, found: "pd.DataFrame") -> tuple[pa.Table, Array]:
+    """The same for what `regress` gave. The interval follows the status, which keeps its place."""
+    table, status = values_table(graph, given, found["value"].to_numpy()[: graph.n_nodes])
+    for name in ("low", "high"):
+        table = table.append_column(name, pa.array(found[name].to_numpy()))
+    return table, status
 
 
 def _statuses(status_codes: Array) -> pa.Array:

@@ -29,7 +29,7 @@ def decide(task: Task, fit: Fit) -> Ints:
 def best_classes(task: Task, fit: Fit) -> Ints:
     """As `decide`, but with `NO_EVIDENCE` left standing."""
     codes, classes = task.code.copy(), np.arange(task.n_classes, dtype=np.int32)
-    arguments = fit.scores, task.present, task.graph.component, classes, fit.tie, codes
+    arguments = fit.scores, task.present, task.component, classes, fit.tie, codes
     over_range(lambda start, stop: _decide_rows(*arguments, start, stop), len(codes), task.n_classes)
     return codes
 
@@ -38,7 +38,7 @@ def probabilities(task: Task, fit: Fit, codes: Ints) -> Floats:
     """A row for each node that sums to 1, or is zero where no label reaches."""
     if fit.probabilities is None:
         rows = np.empty((len(codes), task.n_classes))
-        arguments = fit.scores, task.present, task.graph.component, codes, rows
+        arguments = fit.scores, task.present, task.component, codes, rows
         over_range(lambda start, stop: _share_rows(*arguments, start, stop), len(codes), task.n_classes)
     else:
         rows = fit.probabilities.astype(np.float64)

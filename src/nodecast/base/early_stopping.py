@@ -21,7 +21,7 @@ def first_tolerance(n_nodes: int) -> float:
 
 def stop_early(task: Task, estimates: Iterable[Estimate]) -> Estimate:
     """The first estimate that is at full tolerance, or whose error could change few labels of a sample."""
-    nodes = np.flatnonzero(task.contested[task.graph.component] & (task.code < 0))
+    nodes = np.flatnonzero(task.contested[task.component] & (task.code < 0))
     if len(nodes) > _SAMPLE:
         nodes = np.sort(np.random.default_rng(0).choice(nodes, _SAMPLE))
     for scores, error in estimates:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from nodecast.base.reach import joined_components
 from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
@@ -73,10 +74,15 @@ class Task:
         return code
 
     @cached_property
+    def component(self) -> Ints:
+        """Each node's connected component. Nodes with features count as connected, and so do negative edges' ends."""
+        return joined_components(self.graph, self.attributes)
+
+    @cached_property
     def present(self) -> Ints:
         """How many labels of each class (column) each connected component (row) holds."""
-        present = np.zeros((self.graph.n_components, self.n_classes), np.int32)
-        count_labels(present, self.graph.component[self.nodes], self.codes)
+        present = np.zeros((self.component.max(initial=-1) + 1, self.n_classes), np.int32)
+        count_labels(present, self.component[self.nodes], self.codes)
         return present
 
     @cached_property
@@ -87,6 +93,15 @@ class Task:
     def without(self, held_out: Array) -> "Task":
         """The same task without the labels `nodes[held_out]`, for cross-validation."""
         return replace(self, nodes=np.delete(self.nodes, held_out), codes=np.delete(self.codes, held_out))
+
+
+class HeldOut(NamedTuple):
+    """What a method predicted for some of the labels without them."""
+
+    rows: Array  # positions in `Task.nodes`
+    probabilities: Array  # a row for each, and a column per class
+    weights: Array  # how common nodes like each are among the unlabelled ones, over how common among the labels
+    is_comparable: bool  # whether, so weighted, they stand for the unlabelled nodes
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +125,8 @@ class Fit:
         sentences.
     influence : callable, optional
         ``influence(node, code)`` gives the weight of each of ``task.nodes`` in that prediction, for `Result.explain`.
+    held_out : HeldOut, optional
+        The method's own cross-validation, from which `Result` takes the figures that need one.
 
     Examples
     --------
@@ -124,3 +141,4 @@ class Fit:
     tie: float = TIE
     info: Mapping[str, Any] = field(default_factory=dict)
     influence: Callable[[int, int], Floats] | None = None
+    held_out: HeldOut | None = None

@@ -19,7 +19,7 @@ def checked_fit(fit: Fit, task: Task, method: object) -> Fit:
     shape, probabilities = (task.graph.n_nodes, task.n_classes), fit.probabilities
     scores = _floats(fit.scores, shape, f"The scores of the method {method}", "a row per node and a column per class")
     if not np.isfinite(np.einsum("nc->", scores)):
-        read = (task.present > 0)[task.graph.component] & (task.code < 0)[:, None]
+        read = (task.present > 0)[task.component] & (task.code < 0)[:, None]
         for node, code in np.argwhere(read & ~np.isfinite(scores))[:1]:
             raise InputError(
                 f"The scores of the method {method} must be finite, but row {node} has {scores[node, code]}."
@@ -27,7 +27,7 @@ def checked_fit(fit: Fit, task: Task, method: object) -> Fit:
     if probabilities is not None:
         what = f"The probabilities of the method {method}"
         probabilities = _floats(probabilities, shape, what, "a row per node and a column per class")
-        read = (task.present.sum(axis=1) > 0)[task.graph.component] & (task.code < 0)
+        read = (task.present.sum(axis=1) > 0)[task.component] & (task.code < 0)
         wrong = ~(np.abs(np.einsum("nc->n", probabilities) - 1) <= _SUM_TOLERANCE)
         if not probabilities.min(initial=0) >= 0:
             wrong |= (probabilities < 0).any(axis=1)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from nodecast.cluster.blocks import Block
-from nodecast.cluster.operator import ClusterNetwork, share
+from nodecast.cluster.operator import ClusterOperator, share
 from nodecast.cluster.partitions import partitions
 from nodecast.core.errors import InputError
 from nodecast.core.extras import require
@@ -36,7 +36,7 @@ class _Part(NamedTuple):
 class _RemoteAdjacency:
     """Stands in for the `Adjacency` of a result: it has what is known of the nodes, and refuses what needs edges."""
 
-    def __init__(self, network: ClusterNetwork) -> None:
+    def __init__(self, network: ClusterOperator) -> None:
         self.n_nodes, self.n_edges = len(network.degree), int(network.neighbours.sum()) // 2
         self.degree, self.component, self.n_components = network.degree, network.component, network.n_components
 
@@ -46,7 +46,7 @@ class _RemoteAdjacency:
         raise InputError("This needs the graph's edges, which stay on the cluster. Run it on one machine.")
 
 
-def distribute_graph(client: Any, edges: Any, options: EdgeOptions) -> tuple[Graph, ClusterNetwork]:
+def distribute_graph(client: Any, edges: Any, options: EdgeOptions) -> tuple[Graph, ClusterOperator]:
     """The graph's nodes, and its edges in blocks on the workers."""
     delayed = require("dask", "cluster", "A cluster").delayed
     tables = partitions(edges)
@@ -78,7 +78,7 @@ def distribute_graph(client: Any, edges: Any, options: EdgeOptions) -> tuple[Gra
         if len({info["symmetric"] for info in infos if info["pairs"]}) > 1:
             blocks, infos = build("sum")
         pieces.clear()
-        network = ClusterNetwork(client, blocks, n)
+        network = ClusterOperator(client, blocks, n)
     if options.min_weight is not None and not network.neighbours.any():
         raise InputError(f"--min-weight {options.min_weight:g} leaves no edge.")
     info = {

@@ -12,7 +12,7 @@ from nodecast.base.decision import NO_EVIDENCE, best_classes
 from nodecast.base.early_stopping import first_tolerance, stop_early
 from nodecast.base.method import Method
 from nodecast.base.task import Fit, Task
-from nodecast.cluster.operator import ClusterNetwork
+from nodecast.cluster.operator import ClusterOperator
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError, SolverError
 from nodecast.core.progress import progress
@@ -22,6 +22,8 @@ from nodecast.graph.labels import Labels
 from nodecast.laplacian.convergence import refined_jacobi_cg
 from nodecast.laplacian.solver import Estimate
 from nodecast.methods.auto import Auto
+from nodecast.methods.auto.classes import classify
+from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.harmonic import Harmonic
 from nodecast.methods.spine import Spine
 from nodecast.methods.wta import WTA
@@ -40,7 +42,7 @@ def on_cluster(method: Method) -> Method:
     raise InputError(f"A cluster runs auto, harmonic, and wta with kruskal or mst trees, not {method}.")
 
 
-def predict_distributed(graph: Graph, network: ClusterNetwork, labels: Labels, method: Method, seed: int) -> Result:
+def predict_distributed(graph: Graph, network: ClusterOperator, labels: Labels, method: Method, seed: int) -> Result:
     result = predict(graph, labels, _Distributed(method, network), seed)
     result.method = method  # which lets go of the blocks
     return result
@@ -49,7 +51,7 @@ def predict_distributed(graph: Graph, network: ClusterNetwork, labels: Labels, m
 @dataclass(frozen=True)
 class _Distributed(Method):
     method: Method
-    network: ClusterNetwork
+    network: ClusterOperator
 
     def __post_init__(self) -> None:
         """Its fields are not options."""
@@ -59,7 +61,7 @@ class _Distributed(Method):
 
     def fit(self, task: Task) -> Fit:
         if isinstance(self.method, Auto):
-            fit = self.method.fit_on(self.network, task)
+            fit = classify(Inputs(self.network, task.attributes), task)
         elif isinstance(self.method, WTA):
             fit = _wta(self.method, self.network, task)
         else:
@@ -70,7 +72,7 @@ class _Distributed(Method):
         return fit
 
 
-def _wta(method: WTA, network: ClusterNetwork, task: Task) -> Fit:
+def _wta(method: WTA, network: ClusterOperator, task: Task) -> Fit:
     size, exact = method.committee.size, method.tree == "mst"
 
     def ballots() -> Iterator[Ints]:
@@ -86,7 +88,7 @@ def _wta(method: WTA, network: ClusterNetwork, task: Task) -> Fit:
 class _FreeLaplacian:
     """The solver's `Operator`: the Laplacian's rows and columns for the unlabelled nodes that a label reaches."""
 
-    def __init__(self, network: ClusterNetwork, task: Task) -> None:
+    def __init__(self, network: ClusterOperator, task: Task) -> None:
         self._network = network
         self.free = np.flatnonzero((task.present.sum(axis=1)[network.component] > 0) & (task.code < 0))
         self.diagonal: Floats = network.degree[self.free] / network.heaviest
@@ -104,7 +106,7 @@ class _FreeLaplacian:
         return self.diagonal[:, None] * averaged[self.free]
 
 
-def _harmonic(network: ClusterNetwork, task: Task) -> Iterator[Estimate]:
+def _harmonic(network: ClusterOperator, task: Task) -> Iterator[Estimate]:
     scores, operator = (task.code[:, None] == np.arange(task.n_classes)).astype(float), _FreeLaplacian(network, task)
     if not len(operator.free):
         yield scores, 0.0

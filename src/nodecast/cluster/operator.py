@@ -12,8 +12,8 @@ from nodecast.core.grouping import number_sets, singletons, unite_all
 from nodecast.trees.forest import Forest, root_edges
 
 
-class ClusterNetwork:
-    """A `Network`. The scheduler keeps every future's task, so what a lost worker held is computed again."""
+class ClusterOperator:
+    """A `Operator`. The scheduler keeps every future's task, so what a lost worker held is computed again."""
 
     def __init__(self, client: Any, futures: list[Any], n: int) -> None:
         self._client, self._blocks = client, futures

@@ -1,4 +1,4 @@
-"""The few operations through which batch `auto` sees a graph, so that the edges may be held elsewhere."""
+"""The propagation operator: the few operations through which `auto` sees a graph, whose edges may be elsewhere."""
 
 from functools import partial
 from typing import Protocol
@@ -13,7 +13,7 @@ from nodecast.graph.adjacency import Adjacency
 from nodecast.trees.shortest_paths import shortest_paths
 
 
-class Network(Protocol):
+class Operator(Protocol):
     degree: Floats  # each node's total weight
     neighbours: Offsets  # how many each node has
     component: Ints
@@ -25,8 +25,8 @@ class Network(Protocol):
         """The code of the nearest of `nodes`, or -1, for every node."""
 
 
-class LocalNetwork:
-    """A `Network` whose edges are in this process."""
+class LocalOperator:
+    """An `Operator` whose edges are in this process."""
 
     def __init__(self, graph: Adjacency) -> None:
         self.degree, self.neighbours, self.component = graph.degree, np.diff(graph.indptr), graph.component
@@ -41,8 +41,8 @@ class LocalNetwork:
         return shortest_paths(self._graph, nodes, codes).tag
 
 
-class RenumberedNetwork:
-    """A `LocalNetwork` whose node i is the graph's `order[i]`, and whose node `place[i]` is the graph's i."""
+class ReorderedOperator:
+    """A `LocalOperator` whose node i is the graph's `order[i]`, and whose node `place[i]` is the graph's i."""
 
     def __init__(self, graph: Adjacency, order: Ints) -> None:
         self.degree, self.neighbours = graph.degree[order], np.diff(graph.indptr)[order]

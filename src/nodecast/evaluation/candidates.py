@@ -23,6 +23,8 @@ from nodecast.graph.attributes import Attributes
 from nodecast.graph.columns import as_column, to_list
 from nodecast.laplacian.interpolation import minimiser
 from nodecast.methods import resolve
+from nodecast.methods.auto import Auto
+from nodecast.methods.auto.numeric import regress
 
 GUESSING = "guessing"
 PARTS = {
@@ -88,8 +90,10 @@ class OfMethod(Candidate):
         return Predictions(predicted, predicted >= 0, rows[np.arange(len(nodes)), chosen], score, info=fit.info)
 
     def _regress(self, task: Task, values: Floats) -> Floats:
+        if isinstance(self.method, Auto):
+            return regress(task.graph, task.attributes, task.nodes, values, seed=task.seed).value
         if self.method.name not in ("harmonic", "plaplace"):
-            raise InputError(f"The method {self.method} predicts classes. For numbers, use harmonic or plaplace.")
+            raise InputError(f"The method {self.method} predicts classes. For numbers, use auto, harmonic or plaplace.")
         options = vars(self.method)
         return minimiser(task.graph, task.nodes, values, options.get("p", 2), options.get("lengths", False))
 

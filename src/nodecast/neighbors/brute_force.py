@@ -6,12 +6,13 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nodecast.core.arrays import Array, Floats, Ints
+from nodecast.core.blas import one_blas_thread
 from nodecast.core.kernel import kernel
 from nodecast.core.progress import progress
 from nodecast.core.threads import over_range, threaded
@@ -19,7 +20,6 @@ from nodecast.neighbors.points import Matrix, Rows, as_rows, is_sparse, squared_
 from nodecast.neighbors.top_k import TopK, offer_block, refine, tighten
 
 BLOCK = 640  # rows; a block of products fits the cache
-_blas_lock = threading.Lock()
 
 
 class Neighbours(NamedTuple):
@@ -160,7 +160,7 @@ def search_all(queries: Space, points: Space, k: int) -> Search:
 
 def run(work: Callable[[Any], None], tasks: Sequence[Any]) -> None:
     """Work on our own threads, with BLAS held to one in each."""
-    with _blas_lock, _blas().limit(limits=1), progress("Finding neighbours", len(tasks)) as advance:
+    with one_blas_thread(), progress("Finding neighbours", len(tasks)) as advance:
         for _ in threaded(work, tasks):
             advance(1)
 
@@ -169,13 +169,6 @@ def spans(count: int, most: int) -> list[slice]:
     """Slices of about equal length that cover `range(count)`."""
     parts = -(-count // most)
     return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
-
-
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
 
 
 def _products(left: Matrix, right: Matrix) -> Array:

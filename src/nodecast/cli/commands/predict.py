@@ -24,9 +24,9 @@ def command(
     scheduler: Annotated[
         str | None, text("ADDRESS", "Run on this Dask cluster; GRAPH is Parquet.", "--scheduler")
     ] = None,
-    numeric: Annotated[bool, switch("--numeric", "The labels are measurements: interpolate them.")] = False,
-    p: Annotated[float | None, text("P", "With --numeric, the exponent: 1 to inf, by default 2.", "--p")] = None,
-    lengths: Annotated[bool, switch("--lengths", "With --numeric, let weights count however large P is.")] = False,
+    numeric: Annotated[bool, switch("--numeric", "The labels are measurements: predict numbers.")] = False,
+    p: Annotated[float | None, text("P", "With --numeric, interpolate with this exponent: 1 to inf.", "--p")] = None,
+    lengths: Annotated[bool, switch("--lengths", "With --numeric, interpolate; weights count at any P.")] = False,
 ) -> None:
     """Predict a label for every node.
 
@@ -42,6 +42,8 @@ def command(
     method, output = choice.resolve(), output.check()
     if scheduler is not None:
         refuse_given(on_edges | {"GraphML output": output.format == "graphml"}, "--scheduler", True)
+    if numeric and p is None and not lengths:
+        return _regress(inputs, output, choice.seed, all_nodes)
     if numeric:
         return _interpolate(inputs, output, 2 if p is None else p, lengths, all_nodes)
     if suspects is not None:
@@ -77,6 +79,17 @@ def _reasons(result: "nc.Result", node: str) -> Any:
     verdict = f"{result[node]!r}, {result.status[position]} with confidence {result.confidence[position]:.2f}"
     say(f"Node {node!r}: {'no label reaches it' if result[node] is None else verdict}")
     return reasons
+
+
+def _regress(inputs: Inputs, output: Output, seed: int, all_nodes: bool) -> None:
+    from nodecast.api.export import regression_table
+
+    graph, values = inputs.read(numeric=True)
+    found = nc.regress(graph, values, seed=seed)
+    table, status_codes = regression_table(graph, values, found)
+    summary.describe_method({"method": DEFAULT, "seed": seed, **found.attrs})
+    summary.describe_statuses(status_codes)
+    output.write_nodes(table, graph, all_nodes)
 
 
 def _interpolate(inputs: Inputs, output: Output, p: float, lengths: bool, all_nodes: bool) -> None:

@@ -1,113 +1,97 @@
-"""`auto` on a batch: gather evidence, learn from held-out labels how to weigh it, and predict."""
+"""Run the model on all labels at once: choose the folds and the reading of the weights."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+import json
+from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 
-from nodecast.base.logit import Examples, Prior, chances, fit_logit, log_likelihood, log_marginal, softmax
-from nodecast.core.arrays import Array, Floats, Ints
-from nodecast.core.progress import progress
-from nodecast.diffusion.operator import Network
-from nodecast.methods.auto.constants import FEATURES, prior
-from nodecast.methods.auto.estimate import estimate
-from nodecast.methods.auto.evidence import Evidence
-from nodecast.methods.auto.terrain import Terrain
+from nodecast.base.folds import fold_numbers
+from nodecast.core.arrays import Array, Ints
+from nodecast.core.blas import one_blas_thread
+from nodecast.methods.auto.glm import Family
+from nodecast.methods.auto.inputs import Inputs
+from nodecast.methods.auto.model import Model
+from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.shift import Shift
 
-SMALL = 5_000_000  # stored entries times classes up to which every fold gets a run of its own
-_FOLDS = 3
-_ENOUGH = 1000  # held-out labels beyond which the weights gain little
+FILE = files(__package__).joinpath("weights.json")
+CONSTANTS = json.loads(FILE.read_text(encoding="utf-8"))
+SMALL = 5_000_000  # stored entries and nodes, times classes, up to which every fold gets a run of its own
+_FOLDS, _MORE_FOLDS, _FEW = 3, 5, 1500  # models of the features get more folds, while labels are few
+_ENOUGH, _MOST = 1000, 6000  # held-out labels of a large graph, and of a small one
 _PLENTY = 500  # labels of which a tenth can be kept out of the diffusion at little loss
-_TRUST_IN_NEAREST = 0.8
-_LEAST_REMOTE = 0.3  # where diffusion misses some nodes, it is too slow to be trusted fully at any
-_BLIND = np.array([name == "common" for name in FEATURES], float)  # the weights that ignore the graph
-_EVEN_ODDS = 8  # held-out labels at which the graph and the classes' shares start level; with fewer, the graph leads
+_ODDS_ON_GIVEN = 4.0  # the log odds by which another reading of the weights must be likelier
+
+
+class Problem(NamedTuple):
+    """Labels, sorted by node, in the graph's order of the nodes."""
+
+    family: Family
+    nodes: Ints
+    targets: Array  # [label, column]
+    strata: Array  # groups that each fold has its share of
+    component: Ints  # a node takes only the classes that are given in its component
+    seed: int
 
 
 class Prediction(NamedTuple):
-    probabilities: Array  # [node, class]
-    info: dict[str, Any]
-    pull: Floats  # [class, class]: how far a labelled neighbour (column) counts for a class (row), beyond its own
+    means: Array  # [node, column]: the expected targets
+    held: Array  # the labels that were held out, and that another reaches
+    held_out: Array  # [held, column]: what was expected of them
+    shift: Shift  # its ratios are those of `held`
+    weighting: str | None  # how the weights were read, unless as given
 
 
-def predict(network: Network, nodes: Ints, codes: Ints, n_classes: int, seed: int) -> Prediction:
-    """Probabilities for every node, from at least one label."""
-    used, ranks = np.unique(codes, return_inverse=True)
-    evidence, examples = gather(Terrain(network, len(used)), nodes, ranks.astype(np.int32), seed)
-    possible = examples.allowed[examples.codes, np.arange(len(examples.codes))]
-    weights, doubt = _weigh(examples.take(possible), prior(evidence.stages["final"]))
-    named = dict(zip(FEATURES, weights, strict=True))
-    probabilities, pull = np.zeros((len(network.degree), n_classes), np.float32), np.zeros((n_classes, n_classes))
-    columns = used if len(used) < n_classes else slice(None)
-
-    def fill(block: slice) -> None:
-        probabilities[block, columns] = conclude(evidence, named, doubt, block).T
-
-    evidence.terrain.blocks(fill)
-    pull[np.ix_(used, used)] = max(named["affinity"], 0) * evidence.affinity
-    held_out = (1 - doubt) * chances(examples, weights) + doubt * chances(examples, _BLIND)
-    return Prediction(probabilities, estimate(held_out.argmax(axis=0), examples.codes, evidence.counts), pull)
-
-
-def gather(terrain: Terrain, nodes: Ints, codes: Ints, seed: int) -> tuple[Evidence, Examples]:
-    """The evidence of all the labels, and that on some of them from the others."""
-    small = int(terrain.network.neighbours.sum()) * terrain.n_classes <= SMALL
-    shuffled = np.random.default_rng(seed).permutation(len(nodes))
-    order = shuffled[np.argsort(codes[shuffled], kind="stable")]  # so that each fold has its share of every class
-    one_run = not small and len(nodes) >= _PLENTY
-    stride = max(10 if one_run else _FOLDS, len(nodes) // _ENOUGH)
-    folds = [order[start::stride] for start in range(_FOLDS if small and len(nodes) < _FOLDS * _ENOUGH else 1)]
-    parts = []
-    with progress("Weighing evidence", len(folds) + 1) as advance:
-        for held in folds if len(nodes) > _FOLDS else []:
-            evidence = Evidence(terrain, np.delete(nodes, held), np.delete(codes, held), small)
-            evidence.reason()
-            parts.append(_examples(evidence, nodes[held], codes[held]))
-            advance(1)
-            # Where diffusion is patchy, or a class would be missed, the held-out labels need a run of their own.
-            if (
-                one_run
-                and not evidence.is_remote
-                and evidence.counts.min() >= _FOLDS
-                and parts[0].codes.size == held.size
-            ):
-                evidence.relabel(nodes, codes)
-                evidence.consult(evidence.stages["last"], last=True)
-                return evidence, parts[0]
-            del evidence
-        evidence = Evidence(terrain, nodes, codes, small)
-        evidence.reason()
-    parts = parts or [_examples(evidence, nodes[:0], codes[:0])]
-    return evidence, Examples(*(np.concatenate(part, axis=-1) for part in zip(*parts, strict=True)))
+def predict(inputs: Inputs, problem: Problem, kind: type[Model] = Model) -> Prediction:
+    with one_blas_thread():
+        if (place := inputs.structure.place) is not None:
+            component = np.empty_like(problem.component)
+            component[place] = problem.component
+            problem = problem._replace(nodes=place[problem.nodes], component=component)
+        model, weighting = _start(inputs, problem, kind), None
+        if len(model.runs.held) and inputs.reweighted:
+            runs, best = model.runs, model.merit() + _ODDS_ON_GIVEN
+            for name, other in inputs.reweighted.items():
+                rival = kind(
+                    other, _runs(other, problem, runs.held_out_in, runs.shape[1]), CONSTANTS, _is_small(inputs, problem)
+                )
+                if (merit := rival.merit()) > best:
+                    model, weighting, best = rival, name, merit
+        runs, columns = model.runs, slice(problem.targets.shape[1])
+        reached = (runs.at(runs.offset, runs.nodes[runs.held], runs.held_out_in[runs.held]) == 0).any(axis=1)
+        means, held_out = model.run()
+    means = means[:, columns] if place is None else means[place, columns]
+    shift = model.shift._replace(ratio=model.shift.ratio[reached])
+    return Prediction(means, runs.held[reached], held_out[reached, columns], shift, weighting)
 
 
-def conclude(evidence: Evidence, weights: Mapping[str, float], doubt: float, block: slice) -> Array:
-    """The probabilities of a block of nodes, [class, node]."""
-    scores, allowed = evidence.scores(weights, block), evidence.allowed(block)
-    np.putmask(scores, ~allowed, -1e30)
-    probabilities, even = softmax(scores), allowed / np.maximum(allowed.sum(axis=0, dtype=np.float32), 1)
-    if doubt:
-        blind = evidence.shares * allowed
-        probabilities += np.float32(doubt) * (blind / np.maximum(blind.sum(axis=0), 1e-30) - probabilities)
-    if evidence.is_remote:
-        near, remoteness = evidence.settled[:, block] * allowed, evidence.remoteness[block]
-        near /= np.maximum(near.sum(axis=0), 1e-30)
-        probabilities += np.maximum(remoteness, _LEAST_REMOTE) * (near - probabilities)
-        probabilities += (1 - _TRUST_IN_NEAREST) * remoteness * (even - near)
-    # Classes seen only once tell how often a node's class has not been seen at all (Good and Turing).
-    unseen = np.float32(np.count_nonzero(evidence.counts == 1) / (len(evidence.nodes) + len(evidence.counts) + 2))
-    return ((1 - unseen) * probabilities + unseen * even) * allowed
+def _is_small(inputs: Inputs, problem: Problem) -> bool:
+    return (inputs.structure.n_entries + inputs.structure.n_nodes) * problem.targets.shape[1] <= SMALL
 
 
-def _weigh(examples: Examples, usual: Prior) -> tuple[Floats, float]:
-    """The features' weights, and the probability that the classes' shares alone explain the labels."""
-    weights, count = fit_logit(examples, usual), len(examples.codes)
-    support = np.clip(log_marginal(examples, usual, weights) - log_likelihood(examples, _BLIND), -50, 50)
-    # Rounded, so that a hint of the graph is left to rank the nodes by, and a negligible doubt costs no time.
-    return weights, min(round(float(count / (count + _EVEN_ODDS * np.exp(support))), 4), 0.99)
+def _runs(inputs: Inputs, problem: Problem, held_out_in: Ints, n_runs: int) -> Runs:
+    return Runs(
+        inputs.structure, problem.family, problem.nodes, problem.targets, held_out_in, n_runs, problem.component
+    )
 
 
-def _examples(evidence: Evidence, nodes: Ints, codes: Ints) -> Examples:
-    """Those of the held-out nodes that another label reaches."""
-    examples = Examples(evidence.table(FEATURES, nodes), evidence.allowed(nodes), codes)
-    return examples.take(np.flatnonzero(examples.allowed.any(axis=0)))
+def _start(inputs: Inputs, problem: Problem, kind: type[Model]) -> Model:
+    count, small = len(problem.nodes), _is_small(inputs, problem)
+
+    def start(n_folds: int, held_folds: int, n_runs: int) -> Model:
+        fold = fold_numbers(problem.strata, n_folds, np.random.default_rng(problem.seed))
+        return kind(inputs, _runs(inputs, problem, np.where(fold < held_folds, fold, -1), n_runs), CONSTANTS, small)
+
+    if count <= _FOLDS:
+        return start(1, 0, 1)
+    if small:
+        folds = _MORE_FOLDS if inputs.attributes and count < _FEW else _FOLDS
+        return start(max(folds, count * folds // _MOST), folds, folds + 1)
+    if count >= _PLENTY and np.bincount(problem.strata).min() > _FOLDS:
+        # One run serves unless diffusion is patchy, so that some nodes would miss the held-out labels.
+        single = start(max(10, count // _ENOUGH), 1, 1)
+        if not single.is_remote and single.runs.representative == 1:
+            return single
+        del single
+    return start(max(_FOLDS, count // _ENOUGH), 1, 2)

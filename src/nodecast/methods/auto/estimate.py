@@ -1,28 +1,78 @@
-"""How accurate `auto` expects to be, judged on the labels that it held out, and in plain words."""
+"""How well `auto` expects to do, judged on the labels that it held out, and in plain words."""
 
 from typing import Any
 
 import numpy as np
 
+from nodecast.base import metrics
 from nodecast.base.intervals import wilson
-from nodecast.core.arrays import Array, Ints
+from nodecast.base.task import HeldOut
+from nodecast.core.arrays import Array, Floats, Ints
+from nodecast.core.notes import warning
+from nodecast.methods.auto.shift import Shift
 
 FEWEST = 10  # held-out labels that make an estimate
-_FEWEST_TO_WARN = 25
+_FEWEST_TO_WARN, _FEWEST_RARE = 25, 5
 _LITTLE = 0.1  # the share of the commonest class's errors that the graph must save; and half of it beyond doubt
+_RANKS = 0.65  # the AUC from which scores are of use in finding a rare class
+_TOO_FEW = "There are too few labels to estimate the accuracy."
+_UNLIKE = (
+    "The accuracy cannot be estimated: the labelled nodes are unlike the others, as when they were chosen, or come "
+    "from one region. Labels of nodes drawn at random would give an estimate."
+)
 
 
-def estimate(predicted: Array, truth: Ints, counts: Array) -> dict[str, Any]:
-    """The entries `accuracy`, `baseline` and `notes` of `info`. `counts` are the labels of each class."""
-    tried, baseline = len(truth), float(counts.max() / counts.sum())
-    if tried < FEWEST:
-        return {"accuracy": None, "baseline": baseline, "notes": ["There are too few labels to estimate the accuracy."]}
-    accuracy = float(np.mean(predicted == truth))
-    low, high = wilson(int(np.sum(predicted == truth)), tried)
-    notes = [f"Estimated accuracy: {accuracy:.0%} (likely {low:.0%} to {high:.0%}), from {tried:,} labels held out."]
-    usual = float(np.mean(truth == counts.argmax()))
-    if tried >= _FEWEST_TO_WARN and min(accuracy - usual, 2 * (low - usual)) < _LITTLE * (1 - usual):
+def class_estimate(held: HeldOut, codes: Ints, n_classes: int) -> dict[str, Any]:
+    """The entries `accuracy`, `baseline` and `notes` of `info`, and for a rare class `average_precision` and `auc`."""
+    counts, truth = np.bincount(codes, minlength=n_classes), codes[held.rows]
+    info: dict[str, Any] = {"accuracy": None, "baseline": float(counts.max() / counts.sum())}
+    if len(truth) < FEWEST or not held.is_comparable:
+        return info | {"notes": [_TOO_FEW if len(truth) < FEWEST else _UNLIKE]}
+    accuracy = float(np.average(held.probabilities.argmax(axis=1) == truth, weights=held.weights))
+    tried = round(_effective_count(held.weights))
+    low, high = wilson(round(accuracy * tried), tried)
+    notes = [
+        f"Estimated accuracy: {accuracy:.0%} (likely {low:.0%} to {high:.0%}) over all predicted nodes, from "
+        f"{len(truth):,} labels held out."
+    ]
+    rare = metrics.rare_class(codes) if np.count_nonzero(counts) == 2 else None
+    if rare is not None and _FEWEST_RARE <= np.count_nonzero(truth == rare) < len(truth):
+        scores, positive = held.probabilities[:, rare], truth == rare
+        info |= {
+            "average_precision": metrics.average_precision(scores, positive),
+            "auc": metrics.roc_auc(scores, positive),
+        }
         notes.append(
-            f"The graph says little about these labels: always answering the commonest class gets {usual:.0%} right."
+            f"For the rare class, which is {positive.mean():.1%} of the labels, the average precision is "
+            f"{info['average_precision']:.0%} and the AUC {info['auc']:.2f}."
         )
-    return {"accuracy": accuracy, "baseline": baseline, "notes": notes}
+    usual = float(np.average(truth == counts.argmax(), weights=held.weights))
+    is_weak = min(accuracy - usual, 2 * (low - usual)) < _LITTLE * (1 - usual) and info.get("auc", 0) < _RANKS
+    if tried >= _FEWEST_TO_WARN and is_weak:
+        always = f"always answering the commonest class gets {usual:.0%} right"
+        notes.append(warning(f"The graph says little about these labels: {always}."))
+    return info | {"accuracy": accuracy, "notes": notes}
+
+
+def numeric_estimate(truth: Floats, predicted: Floats, shift: Shift) -> dict[str, Any]:
+    """The entries `rmse`, `r_squared` and `notes` of `info`."""
+    if len(truth) < FEWEST or not shift.is_comparable:
+        return {"rmse": None, "r_squared": None, "notes": [_TOO_FEW if len(truth) < FEWEST else _UNLIKE]}
+    rmse, r_squared = metrics.rmse(truth, predicted), metrics.r_squared(truth, predicted)
+    notes = [
+        f"Estimated RMSE: {rmse:.3g} (R² {r_squared:.2f}) over all predicted nodes, "
+        f"from {len(truth):,} values held out."
+    ]
+    if len(truth) >= _FEWEST_TO_WARN and r_squared < _LITTLE / 2:
+        notes.append(
+            warning("The graph says little about these values: always answering their mean does about as well.")
+        )
+    return {"rmse": rmse, "r_squared": r_squared, "notes": notes}
+
+
+def weighting_notes(weighting: str | None) -> list[str]:
+    return [f"The weights are {weighting}, which predicts the held-out labels better."] * (weighting is not None)
+
+
+def _effective_count(weights: Array) -> float:
+    return float(weights.sum() ** 2 / np.square(weights).sum())

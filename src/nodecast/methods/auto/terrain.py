@@ -12,7 +12,7 @@ import numpy as np
 from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.core.kernel import kernel
 from nodecast.core.threads import GRAIN, in_parallel
-from nodecast.diffusion.operator import Network
+from nodecast.diffusion.operator import Operator
 from nodecast.diffusion.spmm import padded_zeros
 
 R = TypeVar("R")
@@ -25,7 +25,7 @@ _MOMENTUM = np.float32(0.7)
 class Terrain:
     """Arrays with an entry for each node, none of which depends on the scale of the weights."""
 
-    def __init__(self, network: Network, n_classes: int) -> None:
+    def __init__(self, network: Operator, n_classes: int) -> None:
         self.network, self.n_nodes, self.n_classes = network, len(network.degree), n_classes
         linked = network.neighbours > 0
         self.log_degree = log_degrees(network.degree)

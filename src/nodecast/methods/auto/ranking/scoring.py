@@ -9,7 +9,7 @@ import numpy as np
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.memory import check_memory
 from nodecast.core.progress import progress
-from nodecast.diffusion.operator import LocalNetwork
+from nodecast.diffusion.operator import LocalOperator
 from nodecast.diffusion.spmm import padded_zeros
 from nodecast.graph.adjacency import Adjacency
 from nodecast.methods.auto.ranking.evidence import BANDS, POLLS, ROWS, SetEvidence
@@ -36,7 +36,7 @@ def scores(graph: Adjacency, queries: Sequence[Query], seed: int) -> Iterator[Fl
     together = max(1, min(len(queries), _TOGETHER, _MOST_CELLS // (ROWS * graph.n_nodes)))
     needed = _NODE_BYTES * together * graph.n_nodes + 4 * len(graph.indices)
     check_memory(needed, "Ranking", "Use a smaller graph: --min-weight drops light edges.")
-    terrain = Terrain(LocalNetwork(graph), ROWS * together)
+    terrain = Terrain(LocalOperator(graph), ROWS * together)
     opposition: dict[bytes, Array] = {}
     with progress("Ranking", len(queries)) as advance:
         for start in range(0, len(queries), together):

@@ -1,0 +1,30 @@
+"""The harmonic interpolation of the labels, approached from each node's nearest label. It reaches any distance."""
+
+import numpy as np
+
+from nodecast.core.arrays import Array
+from nodecast.methods.auto.rows import normalise
+from nodecast.methods.auto.runs import Runs
+
+FLOOR = 0.02  # under its logarithm
+_STEPS = 14
+_MOMENTUM = np.float32(0.7)
+
+
+def harmonic(runs: Runs) -> Array:
+    values, earlier, spare = runs.zeros(), runs.zeros(), runs.zeros()
+    targets = np.pad(runs.targets, ((0, 1), (0, 0)))  # the last row is for nodes that no label reaches
+    for run, trains in enumerate(runs.trains.T):
+        labels = np.flatnonzero(trains).astype(np.int32)
+        values[:, run] = targets[runs.structure.operator.nearest(runs.nodes[labels], labels)]
+    for step in range(_STEPS):
+        runs.average(values, spare)
+        if 0 < step < _STEPS - 2:  # the last two damp what the momentum has left
+            _overshoot(runs, spare, earlier)
+        earlier, values, spare = values, runs.clamp(spare), earlier
+    least = runs.targets.min()  # the sum of two steps, since one would show stripes on a bipartite graph
+    return runs.evaluated(lambda rows: normalise(np.maximum(values[rows] + earlier[rows], 2 * least)), spare)
+
+
+def _overshoot(runs: Runs, values: Array, earlier: Array) -> None:
+    runs.blocks(lambda rows: np.add(values[rows], _MOMENTUM * (values[rows] - earlier[rows]), out=values[rows]))

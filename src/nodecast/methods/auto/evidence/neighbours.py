@@ -1,0 +1,36 @@
+"""Neighbour aggregation: the beliefs one and two edges away, and which classes tend to adjoin which."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from nodecast.core.arrays import Array
+from nodecast.methods.auto.rows import normalise
+from nodecast.methods.auto.runs import Rows, Runs, Term, per_node
+
+_PSEUDOCOUNT = 2  # labels that shrink a class's neighbourhood towards the usual one
+
+
+def aggregate(runs: Runs, beliefs: Array, hubs: float, labels: float, scratch: Array, out: Array) -> Array:
+    """Each node's mean of its neighbours' beliefs, in which labelled nodes send their labels.
+
+    A sender weighs its number of neighbours to the power `hubs`, and a labelled one exp(`labels`) times as much.
+    """
+    weight = np.exp(np.float32(hubs) * runs.structure.log_neighbours)
+    runs.blocks(lambda rows: np.multiply(beliefs[rows], per_node(weight[rows]), out=scratch[rows]))
+    runs.average(runs.clamp(scratch, weight[runs.nodes] * np.float32(np.exp(labels))), out)
+    runs.blocks(lambda rows: normalise(out[rows]))
+    return out
+
+
+def linked(runs: Runs, values: Array, floor: float) -> Term:
+    return lambda rows: runs.family.link(values[rows], floor)
+
+
+def compatibility(runs: Runs, around: Array, strength: Callable[[Rows], Array]) -> Term:
+    """The mean, over a node's neighbours, of how much likelier than usual their class is beside each class."""
+    table = runs.given.transpose(1, 2, 0) @ around[runs.nodes].transpose(1, 0, 2) + np.float32(1e-4)
+    usual = normalise(table.sum(axis=1, keepdims=True))
+    ratio = np.log((table + _PSEUDOCOUNT * usual) / (table.sum(axis=2, keepdims=True) + _PSEUDOCOUNT) / usual)
+    ratio = np.ascontiguousarray(ratio.transpose(0, 2, 1))
+    return lambda rows: (around[rows].transpose(1, 0, 2) @ ratio).transpose(1, 0, 2) * per_node(strength(rows))

@@ -1,0 +1,154 @@
+"""The stages of `auto`. Each gathers terms of evidence, and weighs them on the held-out labels.
+
+1. `graph`: what the labels say along the plain graph. For classes on a plain graph, that is all.
+2. `features`: that, beside models of the features and of who the neighbours are.
+3. `refinement`, in rounds: what the neighbours of each kind, and the features, make of the beliefs so far.
+"""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+
+import numpy as np
+
+from nodecast.core.arrays import Array
+from nodecast.core.progress import progress
+from nodecast.core.threads import in_parallel
+from nodecast.methods.auto import weighing
+from nodecast.methods.auto.evidence import harmonic
+from nodecast.methods.auto.evidence.boosting import boosted_trees
+from nodecast.methods.auto.evidence.degree import degree
+from nodecast.methods.auto.evidence.diffusion import Diffusion
+from nodecast.methods.auto.evidence.features import feature_models
+from nodecast.methods.auto.evidence.links import link_models
+from nodecast.methods.auto.evidence.neighbours import linked
+from nodecast.methods.auto.evidence.propagation import Constants, Propagation
+from nodecast.methods.auto.evidence.refinement import Refinement
+from nodecast.methods.auto.evidence.shares import lift, shares
+from nodecast.methods.auto.glm import Categorical
+from nodecast.methods.auto.inputs import Inputs
+from nodecast.methods.auto.rows import normalise
+from nodecast.methods.auto.runs import Rows, Runs, Terms
+from nodecast.methods.auto.shift import Shift, covariate_shift
+from nodecast.methods.auto.weighing import Weights
+
+Conclusion = Callable[[Array, Rows, float], Array]  # from scores, their nodes and the shrinkage to expected targets
+
+MODELS = (boosted_trees, feature_models, link_models)  # the evidence of the stage `features`, the slowest first
+_ROUNDS = 2
+_COMPARED = 2000  # unlabelled nodes with which the held-out labels are compared
+_MASS_FLOORS = {"near": 0.1, "middle": 0.02, "far": 0.01}  # under the logarithms by which they are compared
+_GRAPH_FLOOR = 0.02
+_TRUST_IN_NEAREST = 0.8
+# The harmonic interpolation's least part in every answer: if walks miss some nodes, and if labels are no random sample.
+_IF_REMOTE, _IF_UNLIKE = 0.3, 0.5
+
+
+class Model:
+    """Diffuses the labels when made, which shows whether the held-out ones are like the other nodes.
+
+    Unless `thorough`, walks are short, and the harmonic interpolation is made only if they miss some node.
+    """
+
+    def __init__(self, inputs: Inputs, runs: Runs, constants: Constants, thorough: bool) -> None:
+        self.inputs, self.runs, self.constants, self._thorough = inputs, runs, constants, thorough
+        self._is_classes = isinstance(runs.family, Categorical)
+        self.diffusion = Diffusion(runs, thorough)
+        self.shift = self._shift()
+        runs.representative = self.shift.representative
+        component = inputs.structure.operator.component
+        connected = runs.sample[np.isin(component[runs.sample], component[runs.nodes], kind="table")]
+        self.is_remote = bool(self.diffusion.remoteness(connected)[:, -1].max(initial=0) > 0.1)
+
+    @cached_property
+    def harmonic(self) -> Array | None:
+        needed = self._thorough or self.is_remote or self.runs.representative < 1
+        return harmonic.harmonic(self.runs) if needed else None
+
+    def run(self) -> tuple[Array, Array]:
+        """The expected targets [node, class], and those of the held-out labels without them."""
+        runs, extended = self.runs, bool(self.inputs.attributes) or not self._is_classes
+        with progress("Weighing evidence", 2 + (1 + _ROUNDS) * extended) as advance:
+            advance(1)
+            gather, conclude = self.graph_terms(), self._conclude_graph
+            weights = self.weigh("graph", terms := gather())
+            advance(1)
+            if extended:
+                means = self._means(terms, weights, conclude)
+                del gather, terms
+                terms, conclude = self._feature_terms(means), self._conclude
+                weights, refinement = self.weigh("features", terms), Refinement(runs, self.inputs)
+                for _ in range(_ROUNDS):
+                    advance(1)
+                    gather = partial(refinement.terms, runs.evaluated(runs.combined(terms, weights.weights, False)))
+                    del terms
+                    weights = self.weigh("refinement", terms := gather())
+            nodes, left_out = runs.nodes[runs.held], np.repeat(weights.left_out[:, None], runs.shape[1], axis=1)
+            held_out = conclude(left_out, nodes, weights.shrinkage)[np.arange(len(nodes)), runs.held_out_in[runs.held]]
+            if not runs.trains[:, -1].all():  # the only run: its held-out labels rejoin it for the last step
+                runs.train_on(np.ones_like(runs.trains))
+                del terms
+                terms = gather()
+            return self._means(terms, weights, conclude)[:, -1], held_out
+
+    def graph_terms(self) -> Callable[[], Terms]:
+        """Runs all but the last step, and gives the function that takes it."""
+        runs, terms = self.runs, self._diffusion_terms()
+        if self.harmonic is not None:
+            terms["harmonic"] = linked(runs, self.harmonic, harmonic.FLOOR)
+        if not self._is_classes:
+            return lambda: terms
+        propagation = Propagation(runs, terms, self.constants)
+        return lambda: terms | propagation.terms()
+
+    def merit(self) -> float:
+        """The log likelihood of the held-out labels under diffusion alone, by which graphs are compared."""
+        terms = self._diffusion_terms()
+        prior = weighing.prior("graph", dict.fromkeys(("far", "shares", "degree"), 1.0), [*terms])
+        return weighing.weigh(self.runs, terms, prior, np.ones(len(self.runs.held), np.float32)).log_marginal
+
+    def weigh(self, stage: str, terms: Terms) -> Weights:
+        usual = self.constants[stage if self._is_classes else f"numeric {stage}"]
+        return weighing.weigh(self.runs, terms, weighing.prior(stage, usual, [*terms]), self.shift.importance)
+
+    def _diffusion_terms(self) -> Terms:
+        return self.diffusion.terms | degree(self.runs) | {"shares": shares(self.runs)}
+
+    def _feature_terms(self, means: Array) -> Terms:
+        jobs = dict(job for models in MODELS for job in models(self.runs, self.inputs))
+        terms = dict(zip(jobs, in_parallel(lambda job: job(), jobs.values()), strict=True))
+        return terms | {"shares": shares(self.runs), "graph": lift(self.runs, means, _GRAPH_FLOOR)}
+
+    def _means(self, terms: Terms, weights: Weights, conclude: Conclusion) -> Array:
+        scores = self.runs.combined(terms, weights.weights)
+        return self.runs.evaluated(lambda rows: conclude(scores(rows), rows, weights.shrinkage))
+
+    def _conclude(self, scores: Array, rows: Rows, shrinkage: float) -> Array:
+        runs, means = self.runs, self.runs.family.mean(scores)
+        if shrinkage:
+            means += np.float32(shrinkage) * (normalise(runs.shares * (runs.offset(rows) == 0)) - means)
+        return means
+
+    def _conclude_graph(self, scores: Array, rows: Rows, shrinkage: float) -> Array:
+        """Where no walk arrives, or no held-out label is like a node, the harmonic interpolation is what is known."""
+        runs, means = self.runs, self._conclude(scores, rows, shrinkage)
+        if self.harmonic is None:
+            return means
+        allowed = (runs.offset(rows) == 0).astype(np.float32)
+        near, remoteness = normalise(self.harmonic[rows] * allowed), self.diffusion.remoteness(rows)[..., None]
+        connected = np.einsum("nrc->nr", near)[..., None] > 0.5
+        least = np.float32(max(_IF_REMOTE * self.is_remote, _IF_UNLIKE * (1 - runs.representative)))
+        means += connected * np.maximum(remoteness, least) * (near - means)
+        if self._is_classes:
+            means += connected * np.float32(1 - _TRUST_IN_NEAREST) * remoteness * (normalise(allowed) - near)
+        return means
+
+    def _shift(self) -> Shift:
+        """Nodes are compared by their degree, and by how much the labels' walks bring them."""
+        runs = self.runs
+        others, run = np.setdiff1d(runs.sample, runs.nodes, assume_unique=True), runs.held_out_in[runs.held]
+        others = others[:: 1 + len(others) // _COMPARED]
+        nodes, run = np.append(runs.nodes[runs.held], others), np.append(run, np.resize(run, len(others)))
+        columns = [runs.structure.log_neighbours[nodes]]
+        for band, floor in _MASS_FLOORS.items():
+            columns.append(np.log(self.diffusion.mass(band, nodes)[np.arange(len(nodes)), run].clip(0) + floor))
+        return covariate_shift(*np.split(np.column_stack(columns), [len(runs.held)]))

@@ -1,0 +1,60 @@
+"""`auto` for numbers."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nodecast.base.conformal import conformal_quantile
+from nodecast.base.reach import joined_components
+from nodecast.core.arrays import Floats, Ints
+from nodecast.graph.adjacency import Adjacency
+from nodecast.graph.attributes import Attributes
+from nodecast.methods.auto import batch
+from nodecast.methods.auto.estimate import numeric_estimate, weighting_notes
+from nodecast.methods.auto.glm import Gaussian
+from nodecast.methods.auto.inputs import Inputs
+from nodecast.methods.auto.model import Model
+
+_STRATUM = 10  # neighbouring values that are spread over the folds
+
+
+class Regression(NamedTuple):
+    """For every node; NaN where no value reaches. An interval is infinite where too few values were held out."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+    info: dict[str, Any]
+
+
+def regress(
+    graph: Adjacency,
+    attributes: Attributes,
+    nodes: Ints,
+    values: Floats,
+    coverage: float = 0.9,
+    seed: int = 0,
+    kind: type[Model] = Model,
+) -> Regression:
+    component, value = joined_components(graph, attributes), np.full(graph.n_nodes, np.nan)
+    if not len(nodes):
+        return Regression(value, value.copy(), value.copy(), {"notes": []})
+    rows, unit = np.argsort(nodes), float(np.abs(values).max()) or 1.0
+    nodes, values = nodes[rows], values[rows]
+    centre, spread = float((values / unit).mean()) * unit, float((values / unit).std()) * unit
+    standard = (values - centre) / (spread or 1)
+    strata = np.minimum(np.argsort(np.argsort(standard, kind="stable")), max(len(nodes) - _STRATUM, 0)) // _STRATUM
+    problem = batch.Problem(
+        Gaussian(), nodes, np.column_stack([1 - standard, 1 + standard]) / 2, strata, component, seed
+    )
+    found = batch.predict(Inputs.of(graph, attributes), problem, kind)
+    predicted, held_out = (
+        centre + spread * np.diff(means.astype(float))[:, 0] for means in (found.means, found.held_out)
+    )
+    reached = np.isin(component, component[nodes], kind="table")
+    value[reached] = predicted[reached]
+    width = np.full(len(value), conformal_quantile(np.abs(held_out - values[found.held]), found.shift.ratio, coverage))
+    value[nodes], width[nodes] = values, 0
+    info = numeric_estimate(values[found.held], held_out, found.shift)
+    info["notes"] = weighting_notes(found.weighting) + info["notes"]
+    return Regression(value, value - width, value + width, info)

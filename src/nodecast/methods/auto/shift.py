@@ -1,0 +1,58 @@
+"""Covariate shift: how far held-out labels are like the nodes to be predicted.
+
+Labels that were chosen, taken from one region or balanced by class are not. A logistic regression tells the two
+groups apart, and its odds are the ratio of their densities (Bickel, Brückner and Scheffer 2009).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nodecast.core.arrays import Array
+from nodecast.methods.auto import glm
+
+_VARIANCE = 1.0  # of the prior on each coefficient
+_COMPARABLE = 0.7
+_HEAVIEST = 10  # the most that one label may stand for
+
+
+class Shift(NamedTuple):
+    ratio: Array  # for each held-out label: how common its kind is among the unlabelled nodes, over that among labels
+    overlap: float  # the share of the unlabelled nodes' distribution that the labels cover
+
+    @property
+    def is_comparable(self) -> bool:
+        """Whether held-out labels, weighted by `ratio`, tell how well the other nodes are predicted."""
+        return self.overlap >= _COMPARABLE
+
+    @property
+    def representative(self) -> float:
+        """How far the labels may be taken for a random sample, from 0 to 1."""
+        return float(np.interp(self.overlap, (0.45, 0.8), (0, 1)))
+
+    @property
+    def importance(self) -> Array:
+        """What each held-out label counts in a fit."""
+        return (np.minimum(1, 3 * self.ratio) * np.interp(self.overlap, (0.15, 0.35), (0, 1))).astype(np.float32)
+
+
+def covariate_shift(held_out: Array, unlabelled: Array) -> Shift:
+    """From a row of covariates for each held-out label, and for each of a sample of the unlabelled nodes."""
+    if not len(held_out) or not len(unlabelled):
+        return Shift(np.ones(len(held_out)), float(not len(unlabelled)))
+    rows, count = np.concatenate([held_out, unlabelled]), len(held_out)
+    balance = np.repeat([0.5 / count, 0.5 / len(unlabelled)], [count, len(unlabelled)])
+    rows = rows - balance @ rows
+    rows = (rows / (np.sqrt(balance @ np.square(rows)) + 0.2)).clip(-3, 3)
+    rows = np.column_stack([np.ones(len(rows)), rows, (np.square(rows) - 1) / 2]).astype(np.float32)
+    examples = glm.Examples(
+        np.stack([np.zeros_like(rows), rows], axis=1),
+        np.tile(np.log([count, len(unlabelled)], dtype=np.float32), (len(rows), 1)),
+        np.repeat(np.eye(2, dtype=np.float32), [count, len(unlabelled)], axis=0),
+        np.ones(len(rows), np.float32),
+    )
+    size = rows.shape[1]
+    weights = glm.fit(glm.Categorical(), examples, glm.Prior(np.zeros(size), _VARIANCE * np.eye(size))).weights
+    ratio = np.exp((rows @ weights).clip(-30, 30))
+    overlap = min(np.minimum(1, 1 / ratio[count:]).mean(), np.minimum(1, ratio[:count]).mean())
+    return Shift(np.minimum(ratio[:count], _HEAVIEST), float(overlap))
