@@ -164,3 +164,17 @@ def test_numbers_are_judged_by_rmse_and_r_squared():
     assert row.rmse == pytest.approx(metrics.root_mean_squared_error(values[tested], predicted))
     assert row.r2 == pytest.approx(metrics.r2_score(values[tested], predicted))
     assert row.baseline_rmse == pytest.approx(values[tested].std())
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_an_ablation_shows_what_the_graph_and_the_features_each_know(numeric):
+    graph, blocks = generators.block_model([200, 200], 0.05, 0.002)
+    flag, noise = np.arange(400) % 2, np.random.default_rng(0).normal(0, 0.1, 400)
+    truth = 2 * blocks.codes + flag + (noise if numeric else 0)
+    graph = graph.with_features(pd.DataFrame({"flag": flag}))
+    table = evaluate(graph, truth, "auto", 0.5, 1, numeric=numeric, ablation=True).set_index("method")
+    both, *alone = table["rmse" if numeric else "error"]
+    assert table.index.tolist() == ["auto", "auto, graph alone", "auto, features alone"]
+    assert alone == pytest.approx([0.5, 1 if numeric else 0.5], abs=0.12)
+    assert both < min(alone) / 2
+    assert not numeric or table.coverage["auto"] == pytest.approx(0.9, abs=0.08)

@@ -27,6 +27,7 @@ from nodecast.methods.auto import Auto
 from nodecast.methods.auto.numeric import regress
 
 GUESSING = "guessing"
+COVERAGE = 0.9  # of prediction intervals
 PARTS = {
     "graph": "without the features",
     "features": "without the edges. Summaries of the edges' features count as features",
@@ -63,8 +64,7 @@ class OfMethod(Candidate):
         task = replace(self._seen(truth.task), nodes=truth.task.nodes[given], codes=truth.task.codes[given], seed=seed)
         if truth.values is None:
             return self._classify(task, truth.task.nodes[tested], truth.positive)
-        values = truth.values[given]
-        return _with_mean(self._regress(task, values)[truth.task.nodes[tested]], values)
+        return self._regress(task, truth.values[given], truth.task.nodes[tested], truth.values[tested])
 
     def learner(self, truth: Truth, seed: int) -> Player:
         return Learner(truth.graph, self.method, None, seed)
@@ -89,13 +89,16 @@ class OfMethod(Candidate):
         predicted = np.append(classes, np.int32(decision.UNREACHABLE))[chosen]
         return Predictions(predicted, predicted >= 0, rows[np.arange(len(nodes)), chosen], score, info=fit.info)
 
-    def _regress(self, task: Task, values: Floats) -> Floats:
+    def _regress(self, task: Task, given: Floats, nodes: Ints, true: Floats) -> Predictions:
+        """`true` serves only to count the intervals that hold it."""
         if isinstance(self.method, Auto):
-            return regress(task.graph, task.attributes, task.nodes, values, seed=task.seed).value
+            found = regress(task.graph, task.attributes, task.nodes, given, COVERAGE, task.seed)
+            covered = (found.low[nodes] <= true) & (true <= found.high[nodes])
+            return replace(_with_mean(found.value[nodes], given), covered=covered, info=found.info)
         if self.method.name not in ("harmonic", "plaplace"):
             raise InputError(f"The method {self.method} predicts classes. For numbers, use auto, harmonic or plaplace.")
-        options = vars(self.method)
-        return minimiser(task.graph, task.nodes, values, options.get("p", 2), options.get("lengths", False))
+        p, lengths = getattr(self.method, "p", 2), getattr(self.method, "lengths", False)
+        return _with_mean(minimiser(task.graph, task.nodes, given, p, lengths)[nodes], given)
 
 
 @dataclass(frozen=True, eq=False)

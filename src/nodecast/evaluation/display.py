@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from nodecast.evaluation.candidates import GUESSING
+from nodecast.evaluation.candidates import COVERAGE, GUESSING
 from nodecast.evaluation.findings import Lead
 from nodecast.evaluation.ranking_trials import MEASURES, Trials
 from nodecast.evaluation.results import Comparison
@@ -37,7 +37,7 @@ COLUMNS: dict[str, tuple[str, tuple[int, int | None]]] = {
     "rmse": ("RMSE", _MEASUREMENT),
     "r2": ("R²", _FRACTION),
     "mae": ("MAE", _MEASUREMENT),
-    "coverage": ("90% interval covers %", _PERCENT),
+    "coverage": (f"in the {COVERAGE:.0%} interval %", _PERCENT),
     "mistakes": ("mistakes", _COUNT),
     "bound": ("bound", _COUNT),
     "precision": ("precision %", _PERCENT),

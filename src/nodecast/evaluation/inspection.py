@@ -88,7 +88,7 @@ def _spread(values: Array) -> dict[str, float] | None:
 
 
 def _coverage(graph: Graph, truth: Task) -> dict[str, Any]:
-    component = truth.graph.component
+    component = truth.component
     return {
         "count": len(truth.nodes),
         "not_in_graph": truth.graph.n_nodes - graph.n_nodes,

@@ -12,7 +12,7 @@ from nodecast.evaluation.truth import Truth
 
 METHODS = ("auto", "harmonic", "wta", "vote")
 ONLINE_METHODS = ("auto", "wta", "vote")  # harmonic needs a linear solve for many of the trials
-NUMERIC_METHODS = ("harmonic",)
+NUMERIC_METHODS = ("auto", "harmonic")
 REPEATS = 5
 TRIALS = 2000
 

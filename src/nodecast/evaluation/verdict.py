@@ -60,7 +60,7 @@ def _out_of_fold(truth: Truth, seed: int) -> tuple[Array, Predictions]:
     graph, total, (method,) = (
         truth.task.graph,
         len(truth.labels),
-        candidates(DEFAULT if truth.values is None else "harmonic"),
+        candidates(DEFAULT),
     )
     n_folds = min(FOLDS if graph.n_edges + 10 * graph.n_nodes <= LARGE else FEWER_FOLDS, total)
     rare = total if truth.measure != "average_precision" else np.count_nonzero(truth.task.codes == truth.positive)
