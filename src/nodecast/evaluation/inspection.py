@@ -54,7 +54,8 @@ def inspect(graph: GraphLike, labels: LabelsLike | None = None, seed: int = 0, *
     >>> facts["nodes"], facts["prediction"]["verdict"]
     (100, 'yes')
     """
-    graph, seed = as_graph(graph), whole_number("seed", seed)
+    seed = whole_number("seed", seed)
+    graph, known = (as_graph(graph), None) if labels is None else graph_and_labels(graph, labels, numeric)
     adjacency = graph.adjacency
     sizes = np.bincount(adjacency.component)
     facts: dict[str, Any] = {
@@ -64,17 +65,16 @@ def inspect(graph: GraphLike, labels: LabelsLike | None = None, seed: int = 0, *
         "degrees": _spread(np.diff(adjacency.indptr)),
         "weights": _spread(adjacency.edges().weight),
     }
-    if labels is None:
+    if known is None:
         return facts
-    labels = graph_and_labels(graph, labels, numeric)[1]
-    truth = Truth.of(graph, labels, numeric=numeric)
+    truth = Truth.of(graph, known, numeric=numeric)
     facts |= {"labels": _coverage(graph, truth.task), "notes": list(truth.task.attributes.notes)}
     if truth.values is not None:
         facts["labels"]["values"] = _spread(truth.values)
     else:
-        facts["labels"]["classes"] = _class_sizes(labels)
-        facts |= {"homophily": _homophily(truth.task), "cutsize": _cut(graph, labels, truth.task, seed)}
-    if len(labels.classes) < 2:
+        facts["labels"]["classes"] = _class_sizes(known)
+        facts |= {"homophily": _homophily(truth.task), "cutsize": _cut(graph, known, truth.task, seed)}
+    if len(known.classes) < 2:
         sentence = "There is nothing to predict without two different labels. For the members of one set, use rank."
         return facts | {"prediction": {"verdict": "unclear", "sentence": sentence}}
     return facts | {"prediction": verdict.cross_validated(truth, seed)}
