@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -89,3 +90,16 @@ def test_a_learner_that_has_seen_a_label_is_not_replayed_on_it(play, seen):
     with pytest.raises(nc.InputError, match=f"already has the label of {seen!r}"):
         play(model, others | {seen: "b"})
     assert (model.n_labels, play(model, others).trials) == (1, 3)
+
+
+def test_a_learner_uses_features_as_the_batch_does_and_leaves_out_those_that_leak():
+    side = np.arange(60) % 2
+    frame = pd.DataFrame({"height": side + np.random.default_rng(0).normal(0, 0.2, 60), "copy": side})
+    graph = nc.Graph.from_edges(range(49), range(1, 50), nodes=range(60)).with_features(frame)
+    labels = {node: int(side[node]) for node in range(40)}
+    model, batch = nc.learner(graph), nc.predict(graph, labels)
+    model.learn_many(labels)
+    result = model.predict_all()
+    assert np.array_equal(result.probabilities, batch.probabilities)
+    assert "'copy' is not used as a feature: it holds the labels" in result.info["notes"]
+    assert (model.status(55), result[55]) == ("predicted", 1)

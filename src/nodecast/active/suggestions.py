@@ -87,7 +87,7 @@ def _candidates(embedding: Embedding, free: Array, components: Array, rng: np.ra
 def _uncertainties(embedding: Embedding, online: Online, labelled: Ints, nodes: Ints) -> Floats:
     """The chance that each node's prediction is wrong, or NaN where its component does not hold two classes."""
     revealed, uncertainty = online.revealed, np.full(len(nodes), np.nan)
-    contested = np.count_nonzero(revealed.present[embedding.component[nodes]], axis=1) > 1
+    contested = np.count_nonzero(revealed.present[revealed.component[nodes]], axis=1) > 1
     if not contested.any():
         return uncertainty
     if len(labelled) > _RECENT:

@@ -22,9 +22,12 @@ from nodecast.core.errors import InputError, whole_number
 from nodecast.core.memory import check_memory
 from nodecast.core.progress import listening, progress
 from nodecast.core.types import ColumnLike, GraphLike, Info, Label, LabelsLike, Node
+from nodecast.graph.attributes import Attributes
 from nodecast.graph.columns import as_column, is_missing, key, to_list, to_numpy
 from nodecast.graph.graph import Graph, left_out
+from nodecast.graph.index import Index
 from nodecast.graph.labels import Labels
+from nodecast.graph.leaks import checked_attributes
 from nodecast.graph.matching import match
 from nodecast.methods import DEFAULT, resolve
 from nodecast.tables.coerce import as_graph, as_labels
@@ -38,6 +41,22 @@ class Replayable(ABC):
     @abstractmethod
     def trials(self, truth: Labels, rows: Ints) -> tuple[Array, Array]:
         """`replay` on these rows of `truth`: the predictions, and which of them were wrong."""
+
+
+class _LeakCheck:
+    """A graph's attributes without the features that leak a learner's labels."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.names: list[Any] = []  # of the classes, by code
+        self.column: str | None = None  # that the labels were read from
+
+    def __call__(self, nodes: Ints, codes: Ints) -> Attributes:
+        if self.graph.attributes.features is None:
+            return self.graph.attributes
+        classes = Index(as_column(self.names, "The classes"))
+        labels = Labels(Index(self.graph.index.take(nodes)), classes, codes, {"column": self.column})
+        return checked_attributes(self.graph, labels, nodes)
 
 
 class Learner(Replayable):
@@ -65,8 +84,11 @@ class Learner(Replayable):
 
     def __init__(self, graph: Graph, method: Method, classes: ColumnLike | None, seed: int) -> None:
         self.graph, self.method, self.seed = graph, method, seed
-        self._revealed = Revealed(graph.adjacency, seed, index=graph.index)
+        self._leaks = _LeakCheck(graph)
+        attributes, check = (graph.attributes, self._leaks) if method.uses_attributes else (None, None)
+        self._revealed = Revealed(graph.adjacency, seed, attributes, graph.index, check)
         self._classes = Classes(self._revealed, classes)
+        self._leaks.names = self._classes.names
         self._lacking: dict[Any, tuple[Any, int]] = {}  # labelled nodes that the graph lacks: key -> (node, code)
         self._online = self._start()
         self._check_room(self._revealed.n_codes)
@@ -172,7 +194,7 @@ class Learner(Replayable):
         position, revealed = self.graph.index.position(node), self._revealed
         if (self._lacking_code(node) if position < 0 else revealed.code[position]) >= 0:
             return given
-        return predicted if revealed.present[revealed.graph.component[position]].any() else unreachable
+        return predicted if revealed.present[revealed.component[position]].any() else unreachable
 
     def nearby(self, node: Node, count: int = 5) -> list[tuple[Node, Label, float]]:
         """The labelled nodes that random walks from an unlabelled node reach first.
@@ -259,7 +281,10 @@ class Learner(Replayable):
         rank = {code: place for place, code in enumerate(self._revealed.classes.tolist())}
         lacking = as_column([node for node, _ in self._lacking.values()], "The labelled nodes")
         codes = np.array([rank[code] for _, code in self._lacking.values()], np.int32)
-        return Result(self.graph, self.method, task, fit, as_column(self.classes, "The classes"), lacking, codes)
+        result = Result(self.graph, self.method, task, fit, as_column(self.classes, "The classes"), lacking, codes)
+        notes = task.attributes.notes if self.method.uses_attributes else left_out(self.graph, self.method.name)
+        result.info["notes"] = [*notes, *result.info["notes"]]
+        return result
 
     def learn(self, node: Node, label: Label | None) -> None:
         """Give a node its label, or correct it.
@@ -417,6 +442,7 @@ class Learner(Replayable):
 
     def _codes(self, labels: Labels) -> Ints:
         self._check_room(len(labels.classes) - self._revealed.n_codes)
+        self._leaks.column = labels.info.get("column") or self._leaks.column
         return np.array([self._classes.code(name) for name in to_list(labels.classes.column)], np.int32)[labels.codes]
 
     def _learn(self, position: int, code: int) -> None:

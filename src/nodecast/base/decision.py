@@ -53,7 +53,7 @@ def decide_online(online: Online, node: int) -> int:
     revealed = online.revealed
     if (code := revealed.code[node]) >= 0:
         return int(code)
-    present = revealed.present[revealed.graph.component[node]]
+    present = revealed.present[revealed.component[node]]
     if (code := _sole_class(present)) != NO_EVIDENCE:
         return int(code)
     code = choose(online.scores(node), present, revealed.classes, online.tie)
@@ -69,7 +69,7 @@ def online_probabilities(online: Online, node: int, code: int) -> Floats:
     elif code != UNREACHABLE:
         if (own := online.probabilities(node)) is not None:
             return own
-        _share(online.scores(node), revealed.present[revealed.graph.component[node]], code, row)
+        _share(online.scores(node), revealed.present[revealed.component[node]], code, row)
     return row
 
 

@@ -1,7 +1,10 @@
 """The labels that an online learner has been given so far."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from nodecast.base.reach import joined_components
 from nodecast.base.task import Task, count_labels
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.graph.adjacency import Adjacency
@@ -16,8 +19,10 @@ class Revealed:
 
     Attributes
     ----------
-    graph, seed, attributes, index
+    graph, seed, index, component
         As in `Task`.
+    attributes : Attributes
+        All that the graph carries. Learn from those of `task`, which lack the features that leak the labels.
     code : ndarray of int32
         Every node's class code, or -1 where it is unlabelled.
     n_codes : int
@@ -45,13 +50,19 @@ class Revealed:
     """
 
     def __init__(
-        self, graph: Adjacency, seed: int, attributes: Attributes | None = None, index: Index | None = None
+        self,
+        graph: Adjacency,
+        seed: int,
+        attributes: Attributes | None = None,
+        index: Index | None = None,
+        without_leaks: Callable[[Ints, Ints], Attributes] | None = None,
     ) -> None:
         self.graph, self.seed, self.attributes, self.index = graph, seed, attributes or Attributes(), index
+        self.component, self._without_leaks = joined_components(graph, self.attributes), without_leaks
         self.code = np.full(graph.n_nodes, -1, np.int32)
         self.n_codes = 0
         self.classes = np.empty(0, np.int32)
-        self.present = np.zeros((graph.n_components, 0), np.int32)
+        self.present = np.zeros((self.component.max(initial=-1) + 1, 0), np.int32)
         self.version = 0
         self._arrival = np.zeros(graph.n_nodes, np.int64)
 
@@ -64,16 +75,16 @@ class Revealed:
 
     def add(self, node: int, code: int) -> None:
         self.code[node], self._arrival[node] = code, self.version
-        self.present[self.graph.component[node], code] += 1
+        self.present[self.component[node], code] += 1
         self.version += 1
 
     def add_many(self, nodes: Ints, codes: Ints) -> None:
         self.code[nodes], self._arrival[nodes] = codes, np.arange(self.version, self.version + len(nodes))
-        count_labels(self.present, self.graph.component[nodes], codes)
+        count_labels(self.present, self.component[nodes], codes)
         self.version += len(nodes)
 
     def remove(self, node: int) -> None:
-        self.present[self.graph.component[node], self.code[node]] -= 1
+        self.present[self.component[node], self.code[node]] -= 1
         self.code[node] = -1
         self.version += 1
 
@@ -87,9 +98,9 @@ class Revealed:
         rank = np.zeros(self.n_codes, np.int32)
         rank[self.classes] = np.arange(len(self.classes))
         nodes = self.nodes()
-        return Task(
-            self.graph, nodes, rank[self.code[nodes]], len(self.classes), self.seed, self.attributes, self.index
-        )
+        codes = self.code[nodes]
+        attributes = self._without_leaks(nodes, codes) if self._without_leaks else self.attributes
+        return Task(self.graph, nodes, rank[codes], len(self.classes), self.seed, attributes, self.index)
 
     def by_code(self, row: Array) -> Floats:
         """A row with an entry for each class of `task`, rearranged to have one for each code."""

@@ -93,4 +93,4 @@ class AutoLearner(Online):
 
     def _edges(self) -> Edges:
         graph = self.revealed.graph
-        return Edges(*graph.arrays, graph.degree, graph.component)
+        return Edges(*graph.arrays, graph.degree, self.revealed.component)
