@@ -75,7 +75,7 @@ def test_explain_and_suspects(files):
 
 
 def test_numeric():
-    table = {row[0]: row[1:] for row in rows(run("predict edges.csv values.csv --numeric"))}
+    table = {row[0]: row[1:] for row in rows(run("predict edges.csv values.csv --numeric --p 2"))}
     assert float(table["7"][0]) == pytest.approx((0.5 + 9 * 2.5) / 10)
     assert [table[node] for node in ("node", "x", "alone")] == [
         ["value", "status"],

@@ -64,8 +64,8 @@ def test_a_small_job_asks_nothing(monkeypatch):
 
 @pytest.mark.parametrize("method", nc.methods.NAMES)
 def test_every_method_refuses_before_it_starts(system, method):
-    with pytest.raises(nc.WorkLimitError, match=r"100,000 classes, needs about [\d,.]+ GB more memory, and 9.0 GB is"):
-        nc.predict(path(100_000), dict(enumerate(range(100_000))), method)
+    with pytest.raises(nc.WorkLimitError, match=r"10,000 classes, needs about [\d,.]+ GB more memory, and 9.0 GB is"):
+        nc.predict(path(100_000), {node: node % 10_000 for node in range(100_000)}, method)
 
 
 @pytest.mark.parametrize("method", ["auto", "harmonic", "pounce", "perceptron:trees=3,tree=mst", "ising:beta=1"])
@@ -117,7 +117,7 @@ def test_the_columns_of_ids_are_gone_before_the_graph_is_built(tmp_path, monkeyp
     nc.write_table(dict(zip(("source", "target"), ends, strict=True)), tmp_path / name)
     before, held = pa.total_allocated_bytes(), []
     monkeypatch.setattr(
-        "nodecast.graph.graph.check_memory", lambda *_: held.append(pa.total_allocated_bytes() - before)
+        "nodecast.graph.edge_list.check_memory", lambda *_: held.append(pa.total_allocated_bytes() - before)
     )
     assert nc.read_graph(tmp_path / name).n_nodes == 99
     assert held[0] < 100_000  # the columns hold over a million bytes

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from nodecast.base.footprint import Footprint
 from nodecast.base.method import Method, Online
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import Fit, Task
+from nodecast.methods.auto.batch import AutoFootprint
 from nodecast.methods.auto.classes import classify
 from nodecast.methods.auto.inputs import Inputs
 
@@ -25,7 +25,7 @@ class Auto(Method):
 
     name = "auto"
     uses_attributes = True
-    footprint = Footprint(node=60, cell=42, edge=8)
+    footprint = AutoFootprint(node=60, cell=38, edge=8)
     online_is_batch = False
 
     def fit(self, task: Task) -> Fit:

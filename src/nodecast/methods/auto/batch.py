@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nodecast.base.folds import fold_numbers
+from nodecast.base.footprint import Footprint
+from nodecast.base.task import Task
 from nodecast.core.arrays import Array, Ints
 from nodecast.core.blas import one_blas_thread
 from nodecast.methods.auto.glm import Family
@@ -20,6 +22,7 @@ CONSTANTS = json.loads(FILE.read_text(encoding="utf-8"))
 SMALL = 5_000_000  # stored entries and nodes, times classes, up to which every fold gets a run of its own
 _FOLDS, _MORE_FOLDS, _FEW = 3, 5, 1500  # models of the features get more folds, while labels are few
 _ENOUGH, _MOST = 1000, 6000  # held-out labels of a large graph, and of a small one
+_MOST_CELLS = 400_000  # and held-out labels times classes
 _PLENTY = 500  # labels of which a tenth can be kept out of the diffusion at little loss
 _ODDS_ON_GIVEN = 4.0  # the log odds by which another reading of the weights must be likelier
 
@@ -77,9 +80,11 @@ def _runs(inputs: Inputs, problem: Problem, held_out_in: Ints, n_runs: int) -> R
 
 
 def _start(inputs: Inputs, problem: Problem, kind: type[Model]) -> Model:
-    count, small = len(problem.nodes), _is_small(inputs, problem)
+    (count, classes), small = problem.targets.shape, _is_small(inputs, problem)
+    most = min(_MOST if small else _ENOUGH, _MOST_CELLS // classes)
 
     def start(n_folds: int, held_folds: int, n_runs: int) -> Model:
+        n_folds = max(n_folds, count * held_folds // most)
         fold = fold_numbers(problem.strata, n_folds, np.random.default_rng(problem.seed))
         return kind(inputs, _runs(inputs, problem, np.where(fold < held_folds, fold, -1), n_runs), CONSTANTS, small)
 
@@ -87,11 +92,20 @@ def _start(inputs: Inputs, problem: Problem, kind: type[Model]) -> Model:
         return start(1, 0, 1)
     if small:
         folds = _MORE_FOLDS if inputs.attributes and count < _FEW else _FOLDS
-        return start(max(folds, count * folds // _MOST), folds, folds + 1)
+        return start(folds, folds, folds + 1)
     if count >= _PLENTY and np.bincount(problem.strata).min() > _FOLDS:
         # One run serves unless diffusion is patchy, so that some nodes would miss the held-out labels.
-        single = start(max(10, count // _ENOUGH), 1, 1)
+        single = start(10, 1, 1)
         if not single.is_remote and single.runs.representative == 1:
             return single
         del single
-    return start(max(_FOLDS, count // _ENOUGH), 1, 2)
+    return start(_FOLDS, 1, 2)
+
+
+class AutoFootprint(Footprint):
+    """`cell` is for each run, and the stages of a graph with attributes keep more terms."""
+
+    def of(self, task: Task) -> int:
+        small = (len(task.graph.indices) + task.graph.n_nodes) * task.n_classes <= SMALL
+        runs = _FOLDS + 1 if small else 1 if len(task.nodes) >= _PLENTY else 2
+        return Footprint(self.node, self.cell * runs * (2 if task.attributes else 1), self.edge).of(task)

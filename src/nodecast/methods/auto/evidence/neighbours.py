@@ -8,6 +8,7 @@ from nodecast.core.arrays import Array
 from nodecast.methods.auto.rows import normalise
 from nodecast.methods.auto.runs import Rows, Runs, Term, per_node
 
+MOST_PAIRED = 64  # classes of which every pair is told apart, at a cost that grows as their square
 _PSEUDOCOUNT = 2  # labels that shrink a class's neighbourhood towards the usual one
 
 
@@ -29,8 +30,19 @@ def linked(runs: Runs, values: Array, floor: float) -> Term:
 
 def compatibility(runs: Runs, around: Array, strength: Callable[[Rows], Array]) -> Term:
     """The mean, over a node's neighbours, of how much likelier than usual their class is beside each class."""
+    if runs.n_classes > MOST_PAIRED:
+        return _homophily(runs, around, strength)
     table = runs.given.transpose(1, 2, 0) @ around[runs.nodes].transpose(1, 0, 2) + np.float32(1e-4)
     usual = normalise(table.sum(axis=1, keepdims=True))
     ratio = np.log((table + _PSEUDOCOUNT * usual) / (table.sum(axis=2, keepdims=True) + _PSEUDOCOUNT) / usual)
     ratio = np.ascontiguousarray(ratio.transpose(0, 2, 1))
     return lambda rows: (around[rows].transpose(1, 0, 2) @ ratio).transpose(1, 0, 2) * per_node(strength(rows))
+
+
+def _homophily(runs: Runs, around: Array, strength: Callable[[Rows], Array]) -> Term:
+    """`compatibility`, where a neighbour is only of the same class or of another."""
+    near = around[runs.nodes] * runs.trains[:, :, None]
+    usual = normalise(near.sum(axis=0) + np.float32(1e-4))
+    same = (np.einsum("lrc,lrc->rc", near, runs.given) + _PSEUDOCOUNT * usual) / (runs.counts + _PSEUDOCOUNT)
+    alike, unlike = np.log(same / usual), np.log((1.001 - same) / (1.001 - usual))
+    return lambda rows: (unlike + around[rows] * (alike - unlike)) * per_node(strength(rows))

@@ -4,6 +4,7 @@ import numpy as np
 
 from nodecast.core.arrays import Array
 from nodecast.methods.auto.evidence.features import as_term
+from nodecast.methods.auto.evidence.neighbours import MOST_PAIRED
 from nodecast.methods.auto.evidence.self_training import SelfTraining
 from nodecast.methods.auto.evidence.shares import excess, lift, shares
 from nodecast.methods.auto.inputs import Inputs
@@ -37,15 +38,17 @@ class Refinement:
             "excess": surplus,
             "one hop": lift(runs, one, _FLOOR),
             "two hops": lift(runs, inputs.average(one), _FLOOR),
-            "compatibility": self._compatibility(one),
             "far residuals": as_term(runs, inputs.average(residuals)),
             "residuals": as_term(runs, residuals),
         }
+        paired = {"compatibility": one}
         for kind in inputs.kinds:
             near, shared = kind.average(beliefs), kind.average(kind.reverse.average(beliefs))
             terms[f"neighbours: {kind.name}"] = lift(runs, near, _FLOOR)
-            terms[f"their compatibility: {kind.name}"] = self._compatibility(near)
+            paired[f"their compatibility: {kind.name}"] = near
             terms[f"shared neighbours: {kind.name}"] = lift(runs, shared, _FLOOR)
+        if runs.n_classes <= MOST_PAIRED:
+            terms |= {name: self._compatibility(near) for name, near in paired.items()}
         return terms | {name: student(beliefs) for name, student in self._students.items()}
 
     def _compatibility(self, near: Array) -> Term:
