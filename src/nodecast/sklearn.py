@@ -73,12 +73,14 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):
         given = Labels.from_columns(graph.index.take(np.flatnonzero(known)), codes)
         result = predict(graph, Labels.of(given, as_classes=True), method, seed)
 
-        self.classes_, self.graph_, self.info_, self.reached_ = classes, graph, result.info, result.codes >= 0
+        component = graph.adjacency.component
+        self.classes_, self.graph_, self.info_ = classes, graph, result.info
+        self.reached_ = np.isin(component, component[known], kind="table")
         self._prior = np.bincount(codes) / len(codes)
         self.label_distributions_, chosen = result.probabilities.copy(), result.codes.copy()
-        if not self.reached_.all():
-            self.label_distributions_[~self.reached_] = guesses = self._guess_unreached(known, codes)
-            chosen[~self.reached_] = guesses.argmax(axis=1)
+        if (unreached := chosen < 0 if graph.point_set is None else ~self.reached_).any():
+            self.label_distributions_[unreached] = guesses = self._guess(unreached, known, codes)
+            chosen[unreached] = guesses.argmax(axis=1)
         self.transduction_ = classes[chosen]
         return self
 
@@ -132,14 +134,14 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):
             )
         return Graph.from_scipy(X)
 
-    def _guess_unreached(self, known: Bools, codes: Array) -> Floats:
+    def _guess(self, unreached: Bools, known: Bools, codes: Array) -> Floats:
         """As wherever there is no evidence, half goes to the nearest label and half is shared."""
         point_set, count = self.graph_.point_set, len(self.classes_)
-        guesses = np.tile(self._prior, (int((~self.reached_).sum()), 1))
+        guesses = np.tile(self._prior, (int(unreached.sum()), 1))
         found = np.zeros(len(guesses), bool)
         if point_set is not None:
             links = PointSet(point_set.points[known], point_set.width[known], 1, point_set.metric).links(
-                point_set.points[~self.reached_]
+                point_set.points[unreached]
             )
             found = links.weight[:, 0] > 0
             guesses[found] = 0.5 / count + 0.5 * (codes[links.neighbour[found]] == np.arange(count))
