@@ -70,6 +70,24 @@ def test_a_picks_gain_is_the_variance_that_a_dense_posterior_loses():
     np.testing.assert_allclose(process.gain()[3:], losses, rtol=1e-3)
 
 
+@pytest.mark.parametrize("method", ["auto", "harmonic"])
+@pytest.mark.parametrize("others", [{}, {3: "usual", 35: "usual", 70: "usual"}])
+def test_seeking_a_class_finds_its_community(method, others):
+    graph, clique = cliques([30, 20, 8, 25], joined=True)
+    model = nc.learner(graph, method)
+    model.learn_many({52: "rare", 53: "rare"} | others)
+    found = model.suggest(5, [54], label="rare")
+    assert sorted(found) == [50, 51, 55, 56, 57] == sorted(set(np.flatnonzero(clique == 2)) - {52, 53, 54})
+
+
+def test_seeking_a_class_without_members():
+    model = nc.learner(path(30), "nearest", classes=["rare", "usual"])
+    model.learn(0, "usual")
+    assert model.suggest(3, label="rare") == model.suggest(3)
+    with pytest.raises(nc.InputError, match=r"No node has the label 'rar'.*\['rare', 'usual'\]"):
+        model.suggest(label="rar")
+
+
 def test_an_empty_graph_has_nothing_to_suggest():
     assert nc.learner(nc.Graph.from_edges([], []), "nearest").suggest(3) == []
 

@@ -8,6 +8,7 @@ removes variance around it whatever its class, so a batch spreads out, and regio
 import numpy as np
 
 from nodecast.active.embedding import Embedding
+from nodecast.active.search import search
 from nodecast.base.decision import online_probabilities
 from nodecast.base.method import Online
 from nodecast.core.arrays import Array, Floats, Ints
@@ -22,10 +23,13 @@ _USUAL_UNCERTAINTY = 0.2
 _GAIN = 0.25  # one more label removes about this share of the mistakes that there are per label
 
 
-def suggest(embedding: Embedding, online: Online, count: int, excluded: list[int]) -> Ints:
+def suggest(embedding: Embedding, online: Online, count: int, excluded: list[int], sought: int | None = None) -> Ints:
+    """`count` nodes to label. With `sought`, they are likely members of that class, once one is known."""
     revealed = online.revealed
     free = revealed.code < 0
     free[excluded] = False
+    if sought is not None and revealed.present[:, sought].any():
+        return search(embedding, online, sought, count, free)
     labelled = revealed.nodes()
     count, observed = min(count, int(free.sum())), labelled.tolist()
     with progress("Choosing nodes", count) as advance:

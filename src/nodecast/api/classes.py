@@ -43,6 +43,13 @@ class Classes:
             code = self._codes[label] = self._codes[key(label)]
         return code
 
+    def known_code(self, label: Any) -> int:
+        """The code of a class that is declared or in use."""
+        for code in self._revealed.classes.tolist():
+            if key(self.names[code]) == key(plain(label)):
+                return code
+        raise InputError(f"No node has the label {label!r} yet; label one first. The classes are {self.sorted()}.")
+
     def count(self, code: int, change: int) -> None:
         """Note that `change` more nodes have this class."""
         before = self.uses[code]

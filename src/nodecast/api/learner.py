@@ -227,7 +227,9 @@ class Learner(Replayable):
         labels = [self._classes.names[code] for code in self._revealed.code[met]]
         return list(zip(to_list(self.graph.index.take(met)), labels, shares.tolist(), strict=True))
 
-    def suggest(self, count: int = 1, exclude: ColumnLike = (), *, all_nodes: bool = False) -> list[Node]:
+    def suggest(
+        self, count: int = 1, exclude: ColumnLike = (), label: Label | None = None, *, all_nodes: bool = False
+    ) -> list[Node]:
         """Active learning: the unlabelled nodes most worth labelling next. This changes nothing.
 
         Parameters
@@ -236,6 +238,8 @@ class Learner(Replayable):
             How many nodes. They are chosen as a batch, so they spread over the graph.
         exclude : iterable of nodes, optional
             Nodes not to suggest.
+        label : hashable, optional
+            Seek members of this class, such as a rare one: the nodes likeliest to have it come first.
         all_nodes : bool, default False
             In a graph read as bipartite, whether to suggest the second kind of node too.
 
@@ -255,9 +259,8 @@ class Learner(Replayable):
         excluded = [self.graph.index.position(node) for node in to_list(as_column(exclude, "exclude"))]
         if not all_nodes and self.graph.first_kind is not None:
             excluded += np.flatnonzero(~self.graph.first_kind).tolist()
-        chosen = suggest(
-            self._embedding, self._online, whole_number("count", count), [at for at in excluded if at >= 0]
-        )
+        count, sought = whole_number("count", count), None if label is None else self._classes.known_code(label)
+        chosen = suggest(self._embedding, self._online, count, [at for at in excluded if at >= 0], sought)
         return to_list(self.graph.index.take(chosen))
 
     def predict_all(self) -> Result:

@@ -146,7 +146,7 @@ class Predicting(Session):
         with self.reading() as learner:
             return learner.nearby(node, count)
 
-    def suggest(self, count: int = 1, exclude: ColumnLike = ()) -> list[Node]:
+    def suggest(self, count: int = 1, exclude: ColumnLike = (), label: Label | None = None) -> list[Node]:
         """Choose the unlabelled nodes that are most worth labelling (active learning).
 
         Parameters
@@ -155,6 +155,8 @@ class Predicting(Session):
             How many nodes.
         exclude : sequence, optional
             Nodes not to suggest.
+        label : hashable, optional
+            Seek members of this class, such as a rare one: the nodes likeliest to have it come first.
 
         Returns
         -------
@@ -170,7 +172,7 @@ class Predicting(Session):
         ['cy']
         """
         with self.reading() as learner:
-            return learner.suggest(count, exclude)
+            return learner.suggest(count, exclude, label)
 
     def predict_all(self) -> Result:
         """Predict every node's label. Other threads need not wait for it.

@@ -1,11 +1,11 @@
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 import nodecast as nc
 from nodecast.cli.inputs import Inputs
-from nodecast.cli.options import AllNodes, MethodChoice
+from nodecast.cli.options import AllNodes, MethodChoice, text
 from nodecast.cli.output import Output
 from nodecast.cli.stores import describe, is_store, opened
 from nodecast.core.errors import InputError
@@ -16,6 +16,9 @@ def command(
     output: Output,
     inputs: Inputs,
     count: Annotated[int, Option("--count", "-n", metavar="N", min=1, help="How many nodes.")] = 10,
+    find: Annotated[
+        str | None, text("CLASS", "Seek members of this class: the likeliest come first.", "--find")
+    ] = None,
     all_nodes: AllNodes = False,
 ) -> None:
     """Suggest which nodes to label next, best first.
@@ -31,13 +34,18 @@ def command(
             raise InputError(f"{inputs.graph} has its own labels, method and seed. Add labels with nodecast store add.")
         with opened(inputs.graph) as store, store.reading() as learner:
             describe(store)
-            return _write(learner.suggest(count, all_nodes=all_nodes), output)
+            return _write(learner.suggest(count, (), _named(learner.classes, find), all_nodes=all_nodes), output)
     graph, labels = inputs.read_any()
     learner = nc.learner(graph, method, seed=choice.seed)
     if labels is not None:
         match(graph, labels.nodes)
         learner.learn_many(labels)
-    _write(learner.suggest(count, all_nodes=all_nodes), output)
+    _write(learner.suggest(count, (), _named(learner.classes, find), all_nodes=all_nodes), output)
+
+
+def _named(classes: list[Any], name: str | None) -> Any:
+    """The class that is spelled so, which in a store may be a number."""
+    return name if name is None or name in classes else next((one for one in classes if str(one) == name), name)
 
 
 def _write(suggested: Iterable[object], output: Output) -> None:
