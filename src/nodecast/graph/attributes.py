@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from nodecast.core.arrays import Array, Bools, Floats, Ints, Offsets
+from nodecast.graph.adjacency import Adjacency
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -58,6 +59,17 @@ class FeatureMatrix:
         return f"<FeatureMatrix: {self.shape[1]:,} columns, on {self.present.sum():,} of {self.shape[0]:,} nodes>"
 
 
+class Points(Protocol):
+    """The points from which a graph of nearest neighbours was made."""
+
+    @property
+    def unevenness(self) -> float:
+        """How many times wider one column is than many others."""
+
+    def standardised_graph(self) -> Adjacency:
+        """Their graph if every column had the same spread."""
+
+
 @dataclass(frozen=True, eq=False)
 class Attributes:
     """A graph's relations and features. A plain graph has neither."""
@@ -65,6 +77,7 @@ class Attributes:
     relations: tuple[Relation, ...] = ()
     features: FeatureMatrix | None = None
     notes: tuple[str, ...] = ()  # columns that were left out, or that may give the labels away
+    points: Points | None = None  # where the edges were made from the features, and there is nothing else
 
     def __bool__(self) -> bool:
         return bool(self.relations) or self.features is not None

@@ -22,6 +22,7 @@ from nodecast.neighbors.brute_force import Neighbours
 from nodecast.neighbors.inverted_file import SAMPLE, without_self
 from nodecast.neighbors.points import Matrix, as_points, like, stacked
 from nodecast.neighbors.search import NeighbourSearch
+from nodecast.neighbors.units import spreads, unevenness
 
 MOST_LINKS = 1_000_000_000  # points times k
 _LINK_BYTES = 60  # at the peak
@@ -34,6 +35,12 @@ class Links(NamedTuple):
     neighbour: Ints
     distance: Floats
     weight: Floats
+
+
+class Standardised(NamedTuple):
+    graph: Adjacency
+    point_set: PointSet
+    spread: Floats  # what each column was divided by
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +74,22 @@ class PointSet:
         found = without_self(search.nearest(added), ids)
         point_set = replace(self, points=points, width=np.concatenate([self.width, _widths(found)]))
         return point_set, point_set._joined(ids, found).edges()
+
+    @cached_property
+    def unevenness(self) -> float:
+        """How many times wider one column is than many others. Rows of length 1 have lost their units."""
+        return unevenness(self.points) if self.metric == "euclidean" else 1.0
+
+    @cached_property
+    def standardised(self) -> Standardised:
+        """The same points with each column divided by its standard deviation, and their graph."""
+        spread = spreads(self.points)
+        scaled = (self.points / spread).astype(self.points.dtype, copy=False)
+        graph, _, point_set = neighbour_graph(scaled, self.k, self.metric, None, 0)
+        return Standardised(graph, point_set, spread)
+
+    def standardised_graph(self) -> Adjacency:
+        return self.standardised.graph
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PointSet, (self.points, self.width, self.k, self.metric, self.columns)
