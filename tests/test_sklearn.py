@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
-from sklearn.datasets import load_digits, make_blobs
+from sklearn.datasets import load_digits, load_wine, make_blobs, make_moons
+from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -38,6 +39,35 @@ def test_errs_less_than_scikit_learn_on_digits():
     labels = draws(truth, 50, 2)
     peers = [mean_error(peer(k), points, truth, labels) for peer in PEERS.values() for k in (5, 7, 10)]
     assert mean_error(NodeClassifier(), points, truth, labels) < min(peers)
+
+
+@pytest.mark.parametrize("count", [12, 50])
+def test_columns_in_different_units_need_no_scaling(count):
+    points, truth = load_wine(return_X_y=True)
+    for y in draws(truth[::2], count, 3):
+        model = NodeClassifier().fit(points[::2], y)
+        assert (model.transduction_ == truth[::2]).mean() > 0.85
+        assert model.score(points[1::2], truth[1::2]) > 0.85
+        assert list(model.predict(csr_array(points[::2]))) == list(model.transduction_)
+        assert list(nc.predict(nc.Graph.from_features(points[::2]), y).labels) == list(model.transduction_)
+
+
+def test_units_are_kept_where_they_mean_something():
+    points, truth = load_digits(return_X_y=True)
+    moons, side = make_moons(400, noise=0.1, random_state=0)
+    faint = np.column_stack([np.random.default_rng(0).normal(0, 0.02, (400, 8)), moons])
+    for X, y in (points[:600], truth[:600]), (PCA(50).fit_transform(points[:600]), truth[:600]), (faint, side):
+        assert "standardised" not in NodeClassifier().fit(X, draws(y, 40, 1)[0]).info_
+
+
+def test_a_graph_of_points_with_an_edge_of_ones_own_is_not_remade(tmp_path):
+    points, truth = load_wine(return_X_y=True)
+    labels = {node: int(truth[node]) for node in range(0, 170, 8)}
+    with nc.Store.create(tmp_path / "wine.db", nc.Graph.from_features(points[:170]), labels=labels) as store:
+        store.add_points(points[170:], range(170, 178))
+        assert store.predict_all().info["standardised"]
+        store.add_edges([1], [100])
+        assert "standardised" not in store.predict_all().info
 
 
 @pytest.mark.parametrize("unit", [1, 0.01])

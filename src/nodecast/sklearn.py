@@ -15,7 +15,7 @@ from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
 from nodecast.methods import DEFAULT, resolve
 from nodecast.neighbors.point_set import PointSet
-from nodecast.neighbors.points import is_sparse
+from nodecast.neighbors.points import as_points, is_sparse, like
 
 require("sklearn", "sklearn", "NodeClassifier")
 
@@ -50,7 +50,8 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):
     reached_
         Whether a label is connected to each fitted point. If not, it has the class of the nearest labelled point.
     graph_, info_
-        The graph, and the `info` of its result.
+        The graph, and the `info` of its result. If ``info_["standardised"]`` is set, the columns seemed to be in
+        different units, and the graph is that of the scaled points.
     """
 
     def __init__(
@@ -73,6 +74,10 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):
         given = Labels.from_columns(graph.index.take(np.flatnonzero(known)), codes)
         result = predict(graph, Labels.of(given, as_classes=True), method, seed)
 
+        self._spread = None
+        if graph.point_set is not None and result.info.get("standardised"):
+            adjacency, point_set, self._spread = graph.point_set.standardised
+            graph = Graph(adjacency, graph.index, graph.info, point_set)
         component = graph.adjacency.component
         self.classes_, self.graph_, self.info_ = classes, graph, result.info
         self.reached_ = np.isin(component, component[known], kind="table")
@@ -88,6 +93,8 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):
         """The weighted mean of the probabilities of each row's neighbours among the fitted points."""
         validation.check_is_fitted(self)
         X, point_set = self._checked(X, reset=False), self.graph_.point_set
+        if self._spread is not None:
+            X = like(as_points(X, "euclidean"), self._spread[None]) / self._spread
         totals = (
             _similarities(X, self.graph_) if point_set is None else _links(X, point_set)
         ) @ self.label_distributions_

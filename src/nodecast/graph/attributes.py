@@ -66,8 +66,9 @@ class Points(Protocol):
     def unevenness(self) -> float:
         """How many times wider one column is than many others."""
 
-    def standardised_graph(self) -> Adjacency:
-        """Their graph if every column had the same spread."""
+    @property
+    def standardised(self) -> Adjacency | None:
+        """Their graph if every column had the same spread; None if the edges were edited."""
 
 
 @dataclass(frozen=True, eq=False)

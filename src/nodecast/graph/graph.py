@@ -356,8 +356,8 @@ class Graph:
     def attributes(self) -> Attributes:
         """A relation for each type of edge, and `features`: what a method gets beside the adjacency."""
         if self._edge_list is None or not self._edge_list.adds_to(self._info):
-            only_points = self._edge_list is None and self._node_features is None
-            return Attributes((), self.features, points=self._point_set if only_points else None)
+            points = self._point_set if self._edge_list is None and self._node_features is None else None
+            return Attributes((), self.features, points=points.with_graph(self._adjacency) if points else None)
         return Attributes(relations(self._strong_rows, self.n_nodes, self._info), self.features)
 
     @cached_property

@@ -76,11 +76,6 @@ class PointSet:
         return point_set, point_set._joined(ids, found).edges()
 
     @cached_property
-    def unevenness(self) -> float:
-        """How many times wider one column is than many others. Rows of length 1 have lost their units."""
-        return unevenness(self.points) if self.metric == "euclidean" else 1.0
-
-    @cached_property
     def standardised(self) -> Standardised:
         """The same points with each column divided by its standard deviation, and their graph."""
         spread = spreads(self.points)
@@ -88,8 +83,8 @@ class PointSet:
         graph, _, point_set = neighbour_graph(scaled, self.k, self.metric, None, 0)
         return Standardised(graph, point_set, spread)
 
-    def standardised_graph(self) -> Adjacency:
-        return self.standardised.graph
+    def with_graph(self, graph: Adjacency) -> PointGraph:
+        return PointGraph(self, graph)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PointSet, (self.points, self.width, self.k, self.metric, self.columns)
@@ -118,6 +113,32 @@ class PointSet:
     def _joined(self, ids: Ints, found: Neighbours) -> Adjacency:
         weight, source = self._weights(found, self.width[ids]), np.repeat(ids, found.neighbour.shape[1])
         return assemble(self.n_points, source, found.neighbour.ravel(), weight.ravel(), "max")[0]
+
+
+@dataclass(frozen=True, eq=False)
+class PointGraph:
+    """Points and their graph, as `Attributes.points`."""
+
+    point_set: PointSet
+    graph: Adjacency
+
+    @cached_property
+    def unevenness(self) -> float:
+        """Rows of length 1 have lost their units."""
+        return unevenness(self.point_set.points) if self.point_set.metric == "euclidean" else 1.0
+
+    @cached_property
+    def standardised(self) -> Adjacency | None:
+        return self.point_set.standardised.graph if self._is_unedited() else None
+
+    def _is_unedited(self) -> bool:
+        """Whether every edge weighs what its ends' distance says. An edge that a user set must not be dropped."""
+        source, target, weight = self.graph.edges()
+        distance = np.zeros(len(weight))
+        for column in self.point_set.points.T:
+            distance = np.hypot(distance, column[source].astype(float) - column[target])
+        found = Neighbours(target[:, None], distance[:, None])
+        return np.allclose(self.point_set._weights(found, self.point_set.width[source])[:, 0], weight, 0, 1e-3)
 
 
 def neighbour_graph(

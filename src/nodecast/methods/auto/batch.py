@@ -14,6 +14,7 @@ from nodecast.core.blas import one_blas_thread
 from nodecast.methods.auto.glm import Family
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.model import Model
+from nodecast.methods.auto.points import standardised, useful_inputs
 from nodecast.methods.auto.runs import Runs
 from nodecast.methods.auto.shift import Shift
 
@@ -43,7 +44,7 @@ class Prediction(NamedTuple):
     held: Array  # the labels that were held out, and that another reaches
     held_out: Array  # [held, column]: what was expected of them
     shift: Shift  # its ratios are those of `held`
-    weighting: str | None  # how the weights were read, unless as given
+    weighting: str | None  # how the weights were read or the graph was remade, unless as given
 
 
 def predict(inputs: Inputs, problem: Problem, kind: type[Model] = Model) -> Prediction:
@@ -53,14 +54,15 @@ def predict(inputs: Inputs, problem: Problem, kind: type[Model] = Model) -> Pred
             component[place] = problem.component
             problem = problem._replace(nodes=place[problem.nodes], component=component)
         model, weighting = _start(inputs, problem, kind), None
-        if len(model.runs.held) and inputs.reweighted:
-            runs, best = model.runs, model.merit() + _ODDS_ON_GIVEN
-            for name, other in inputs.reweighted.items():
-                rival = kind(
-                    other, _runs(other, problem, runs.held_out_in, runs.shape[1]), CONSTANTS, _is_small(inputs, problem)
-                )
-                if (merit := rival.merit()) > best:
-                    model, weighting, best = rival, name, merit
+        rivals = [*standardised(inputs)]
+        if len(model.runs.held):
+            rivals += [(name, other, -_ODDS_ON_GIVEN) for name, other in inputs.reweighted.items()]
+        folds, best = (model.runs.held_out_in, model.runs.shape[1]), model.merit() if rivals else 0.0
+        for name, other, log_odds in rivals:
+            rival = kind(other, _runs(other, problem, *folds), CONSTANTS, _is_small(inputs, problem))
+            if (merit := rival.merit() + log_odds) > best:
+                model, weighting, best = rival, name, merit
+        model.inputs = useful_inputs(model)
         runs, columns = model.runs, slice(problem.targets.shape[1])
         reached = (runs.at(runs.offset, runs.nodes[runs.held], runs.held_out_in[runs.held]) == 0).any(axis=1)
         means, held_out = model.run()
@@ -91,7 +93,7 @@ def _start(inputs: Inputs, problem: Problem, kind: type[Model]) -> Model:
     if count <= _FOLDS:
         return start(1, 0, 1)
     if small:
-        folds = _MORE_FOLDS if inputs.attributes and count < _FEW else _FOLDS
+        folds = _MORE_FOLDS if inputs.attributes and inputs.attributes.points is None and count < _FEW else _FOLDS
         return start(folds, folds, folds + 1)
     if count >= _PLENTY and np.bincount(problem.strata).min() > _FOLDS:
         # One run serves unless diffusion is patchy, so that some nodes would miss the held-out labels.

@@ -12,6 +12,7 @@ from nodecast.methods.auto.glm import Categorical
 from nodecast.methods.auto.influence import influence
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.model import Model
+from nodecast.methods.auto.points import STANDARDISED
 
 _TIE = 1e-5  # the evidence is in single precision
 
@@ -31,6 +32,7 @@ def classify(inputs: Inputs, task: Task, kind: type[Model] = Model) -> Fit:
     held = HeldOut(rows[found.held], held_out, found.shift.ratio, found.shift.is_comparable)
     info = class_estimate(held, task.codes, task.n_classes)
     info["notes"] = weighting_notes(found.weighting) + info["notes"]
+    info |= {STANDARDISED: True} if found.weighting == STANDARDISED else {}
     return Fit(probabilities, probabilities, _TIE, info, partial(influence, task), held)
 
 

@@ -9,6 +9,7 @@ from nodecast.base.intervals import wilson
 from nodecast.base.task import HeldOut
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.notes import warning
+from nodecast.methods.auto.points import STANDARDISED
 from nodecast.methods.auto.shift import Shift
 
 FEWEST = 10  # held-out labels that make an estimate
@@ -71,6 +72,10 @@ def numeric_estimate(truth: Floats, predicted: Floats, shift: Shift) -> dict[str
 
 
 def weighting_notes(weighting: str | None) -> list[str]:
+    if weighting == STANDARDISED:
+        return [
+            "The columns seem to be in different units, so each point is joined to its nearest once all are scaled."
+        ]
     return [f"The weights are {weighting}, which predicts the held-out labels better."] * (weighting is not None)
 
 
