@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from nodecast.cluster.blocks import Block
-from nodecast.cluster.operator import ClusterOperator, share
+from nodecast.cluster.distributed import Distributed, share
+from nodecast.cluster.operator import ClusterOperator
 from nodecast.cluster.partitions import partitions
 from nodecast.core.errors import InputError
 from nodecast.core.extras import require
@@ -19,6 +19,7 @@ from nodecast.graph.assembly import Repeats, assemble, clean_rows, from_edges
 from nodecast.graph.columns import Column
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index, factorize, in_order_of_rows
+from nodecast.methods.auto.partitioned import SparseRows
 from nodecast.tables.edges import EdgeOptions, edge_rows, naming_the_row
 from nodecast.tables.table import Table
 
@@ -78,7 +79,7 @@ def distribute_graph(client: Any, edges: Any, options: EdgeOptions) -> tuple[Gra
         if len({info["symmetric"] for info in infos if info["pairs"]}) > 1:
             blocks, infos = build("sum")
         pieces.clear()
-        network = ClusterOperator(client, blocks, n)
+        network = ClusterOperator(Distributed(client, blocks, n))
     if options.min_weight is not None and not network.neighbours.any():
         raise InputError(f"--min-weight {options.min_weight:g} leaves no edge.")
     info = {
@@ -154,10 +155,10 @@ def _split(part: _Part | None, index: Index, count: int) -> list[Edges | None]:
 
 def _assemble(
     pieces: list[Edges | None], own: slice, repeats: Repeats, least: float | None
-) -> tuple[Block, dict[str, Any]]:
+) -> tuple[SparseRows, dict[str, Any]]:
     graph, info = assemble(own.stop, *Edges.joined(piece for piece in pieces if piece is not None), repeats)
     info["pairs"] = int(np.diff(graph.indptr)[own].sum())
     if least is not None:
         edges = graph.edges()
         graph = from_edges(own.stop, edges.take(edges.weight >= least))
-    return Block.of(graph, own), info
+    return SparseRows(range(own.stop), *graph.arrays).part(own), info

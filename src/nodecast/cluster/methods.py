@@ -23,7 +23,7 @@ from nodecast.laplacian.convergence import refined_jacobi_cg
 from nodecast.laplacian.solver import Estimate
 from nodecast.methods.auto import Auto
 from nodecast.methods.auto.classes import classify
-from nodecast.methods.auto.inputs import Inputs
+from nodecast.methods.auto.inputs import Inputs, PartitionedAttributes
 from nodecast.methods.harmonic import Harmonic
 from nodecast.methods.spine import Spine
 from nodecast.methods.wta import WTA
@@ -61,7 +61,7 @@ class _Distributed(Method):
 
     def fit(self, task: Task) -> Fit:
         if isinstance(self.method, Auto):
-            fit = classify(Inputs(self.network, task.attributes), task)
+            fit = classify(Inputs(self.network, PartitionedAttributes()), task)
         elif isinstance(self.method, WTA):
             fit = _wta(self.method, self.network, task)
         else:

@@ -1,32 +1,49 @@
 """A graph whose blocks are on the workers, behind the operations that the methods need."""
 
-import warnings
-from collections.abc import Callable, Iterator
-from typing import Any
+from __future__ import annotations
+
+from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
 from nodecast.cluster import blocks
+from nodecast.cluster.distributed import Distributed
 from nodecast.core.arrays import Array, Ints
 from nodecast.core.grouping import number_sets, singletons, unite_all
+from nodecast.methods.auto.partitioned import SparseRows
+from nodecast.methods.auto.relations import Reweight
 from nodecast.trees.forest import Forest, root_edges
 
 
 class ClusterOperator:
-    """A `Operator`. The scheduler keeps every future's task, so what a lost worker held is computed again."""
+    """An `Operator`, and a `PlainGraph` for `auto`."""
 
-    def __init__(self, client: Any, futures: list[Any], n: int) -> None:
-        self._client, self._blocks = client, futures
-        self.degree, self.neighbours, self.component = np.empty(n), np.empty(n, np.int64), singletons(n)
-        self.heaviest = 0.0
-        for own, (degree, neighbours, heaviest, sets) in self._each(blocks.summarise):
-            self.degree[own], self.neighbours[own], self.heaviest = degree, neighbours, max(self.heaviest, heaviest)
-            unite_all(self.component, singletons(n), sets.copy())
+    place = None
+
+    def __init__(self, weights: Distributed[SparseRows]) -> None:
+        self.weights, self.neighbours = weights, weights.per_node(attrgetter("counts"))
+        self.degree, self.component = weights.per_node(blocks.degree), connected(weights)
         self.n_components = number_sets(self.component)
 
+    @property
+    def operator(self) -> ClusterOperator:
+        return self
+
+    @cached_property
+    def shares(self) -> Distributed[SparseRows]:
+        return self.weights.map(blocks.shares, np.float32)
+
+    @cached_property
+    def heaviest(self) -> float:
+        return max(self.weights.gather(blocks.heaviest))
+
+    def reweighted(self, reweight: Reweight) -> ClusterOperator:
+        return ClusterOperator(self.weights.map(blocks.reweighted, reweight))
+
     def average(self, columns: Array, out: Array) -> None:
-        for own, rows in self._each(blocks.average, columns):
-            out[own] = rows
+        single = columns.dtype == np.float32
+        out[:] = self.shares @ columns if single else self.weights.per_node(blocks.precise_average, columns)
 
     def nearest(self, nodes: Ints, codes: Ints) -> Ints:
         """It takes a round for each edge of the longest path from a node to its nearest label."""
@@ -34,41 +51,26 @@ class ClusterOperator:
         distance[nodes], tag[nodes] = 0, codes
         while True:
             before = distance.copy(), tag.copy()
-            for own, rows in self._each(blocks.relax, (*before, self.heaviest)):
+            relaxed = self.weights.gather(blocks.relax, *before, self.heaviest)
+            for own, rows in zip(self.weights.nodes, relaxed, strict=True):
                 distance[own], tag[own] = rows
             if np.array_equal(distance, before[0]) and np.array_equal(tag, before[1]):
                 return tag
 
     def forest(self, choose: blocks.Choose, stream: int) -> Forest:
         """The forest that `choose` gives for all edges on one machine, merged in pairs from those of the blocks."""
-        n, submit = len(self.degree), self._client.submit
-        parts = [submit(blocks.forest, block, choose, stream, pure=False) for block in self._blocks]
+        n, submit = len(self.degree), self.weights.client.submit
+        parts = self.weights.map(blocks.forest, choose, stream).futures
         while len(parts) > 1:
             pairs = (parts[first : first + 2] for first in range(0, len(parts), 2))
             parts = [submit(blocks.merged_forest, pair, n, choose, stream, pure=False, priority=1) for pair in pairs]
         edges = parts[0].result()
         return root_edges(n, edges.take(np.lexsort((edges.target, edges.source))))
 
-    def _each(self, work: Callable[..., Any], *values: Any) -> Iterator[tuple[slice, Any]]:
-        """`work(block, *values)` for every block, with the block's rows."""
-        shared = [share(self._client, value) for value in values]
-        futures = [self._client.submit(work, block, *shared, pure=False) for block in self._blocks]
-        for number in range(len(futures)):
-            yield slice(number, None, len(self._blocks)), futures.pop(0).result()
 
-
-def share(client: Any, value: Any) -> Any:
-    """A future of `value`. Unlike scattered data it outlives the workers that hold it, since the scheduler keeps it."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        return client.submit(_Constant(value), pure=False)
-
-
-class _Constant:
-    """Dask would look inside an argument for tasks and futures; it leaves a callable alone."""
-
-    def __init__(self, value: Any) -> None:
-        self._value = value
-
-    def __call__(self) -> Any:
-        return self._value
+def connected(edges: Distributed[SparseRows]) -> Ints:
+    """The disjoint sets of the nodes that the edges join."""
+    sets = singletons(edges.n_nodes)
+    for own in edges.gather(blocks.disjoint_sets):
+        unite_all(sets, singletons(edges.n_nodes), own.copy())
+    return sets

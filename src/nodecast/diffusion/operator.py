@@ -30,12 +30,12 @@ class LocalOperator:
 
     def __init__(self, graph: Adjacency) -> None:
         self.degree, self.neighbours, self.component = graph.degree, np.diff(graph.indptr), graph.component
-        self._graph, self._shares = graph, np.empty(len(graph.weights), np.float32)
-        arguments = graph.indptr, graph.weights, graph.degree, self._shares
+        self._graph, self.matrix = graph, (graph.indptr, graph.indices, np.empty(len(graph.weights), np.float32))
+        arguments = graph.indptr, graph.weights, graph.degree, self.matrix[2]
         over_rows(lambda start, stop: _divide_rows(*arguments, start, stop), graph.indptr)
 
     def average(self, columns: Array, out: Array) -> None:
-        product(self._graph.indptr, self._graph.indices, self._shares, columns, out)
+        product(*self.matrix, columns, out)
 
     def nearest(self, nodes: Ints, codes: Ints) -> Ints:
         return shortest_paths(self._graph, nodes, codes).tag
@@ -50,11 +50,11 @@ class ReorderedOperator:
         self.place[order] = np.arange(len(order), dtype=np.int32)
         indptr = np.concatenate([[0], np.cumsum(self.neighbours)])
         self._graph, self._order = graph, order
-        self._matrix = indptr, np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
-        over_rows(partial(_move_rows, *graph.arrays, graph.degree, self.place, *self._matrix), graph.indptr)
+        self.matrix = indptr, np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
+        over_rows(partial(_move_rows, *graph.arrays, graph.degree, self.place, *self.matrix), graph.indptr)
 
     def average(self, columns: Array, out: Array) -> None:
-        product(*self._matrix, columns, out)
+        product(*self.matrix, columns, out)
 
     def nearest(self, nodes: Ints, codes: Ints) -> Ints:
         return shortest_paths(self._graph, self._order[nodes], codes).tag[self._order]

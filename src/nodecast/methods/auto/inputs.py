@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Protocol
 
 import numpy as np
 
 from nodecast.core.arrays import Array, Ints
+from nodecast.core.kernel import kernel
+from nodecast.core.simd import aligned_zeros
 from nodecast.core.threads import over_range
 from nodecast.diffusion.operator import LocalOperator, Operator, ReorderedOperator
 from nodecast.diffusion.reordering import better_order
 from nodecast.graph.adjacency import Adjacency
-from nodecast.graph.attributes import Attributes
-from nodecast.methods.auto.relations import Neighbours, neighbour_kinds, weightings
+from nodecast.graph.attributes import Attributes, FeatureMatrix, Points
+from nodecast.methods.auto.partitioned import Local, Partitioned, SparseRows
+from nodecast.methods.auto.relations import Neighbours, RelationRows, Reweight, neighbour_kinds, weightings
 from nodecast.methods.auto.scaling import ScaledFeatures
 from nodecast.methods.auto.structure import Structure
 
@@ -21,27 +26,74 @@ _RESTART = np.float32(0.15)  # of the walk that smooths the features
 _SMOOTHING_STEPS, _SMOOTHING_WORK = (2, 10), 2e9  # the fewest and the most; and entries times columns times steps
 
 
+class PlainGraph(Protocol):
+    """The undirected edges, here or on a cluster."""
+
+    @property
+    def operator(self) -> Operator: ...
+
+    @property
+    def place(self) -> Ints | None:
+        """Where the operator has its own order of the nodes, the graph's node i is its `place[i]`."""
+
+    @property
+    def weights(self) -> Partitioned[SparseRows]:
+        """In the graph's order."""
+
+    @property
+    def shares(self) -> Partitioned[SparseRows]:
+        """The operator's matrix."""
+
+    def reweighted(self, reweight: Reweight) -> PlainGraph: ...
+
+
+class _LocalGraph:
+    def __init__(self, graph: Adjacency, order: Ints | None) -> None:
+        self._graph, self._order, nodes = graph, order, range(graph.n_nodes)
+        self.operator = LocalOperator(graph) if order is None else ReorderedOperator(graph, order)
+        self.place = self.operator.place if isinstance(self.operator, ReorderedOperator) else None
+        self.weights = Local(SparseRows(nodes, *graph.arrays))
+        self.shares = Local(SparseRows(nodes, *self.operator.matrix))
+
+    def reweighted(self, reweight: Reweight) -> _LocalGraph:
+        return _LocalGraph(self._graph.reweighted(reweight(self._graph.weights)), self._order)
+
+
+@dataclass(frozen=True)
+class PartitionedAttributes:
+    """`Attributes`, here or on a cluster."""
+
+    relations: Sequence[Partitioned[RelationRows]] = ()
+    features: Partitioned[FeatureMatrix] | None = None
+    points: Points | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.relations) or self.features is not None
+
+
 class Inputs:
     """Arrays here are in the operator's order of the nodes."""
 
-    def __init__(
-        self, operator: Operator, attributes: Attributes, graph: Adjacency | None = None, place: Ints | None = None
-    ) -> None:
-        """`graph` is given where its edges are at hand, in the operator's order."""
-        self.structure, self.attributes, self._graph = Structure(operator, place), attributes, graph
+    def __init__(self, graph: PlainGraph, attributes: PartitionedAttributes) -> None:
+        self.structure, self.attributes, self._graph = Structure(graph.operator, graph.place), attributes, graph
 
     @classmethod
     def of(cls, graph: Adjacency, attributes: Attributes) -> Inputs:
-        if attributes or (order := better_order(graph)) is None:
-            return cls(LocalOperator(graph), attributes, graph)
-        operator = ReorderedOperator(graph, order)
-        return cls(operator, attributes, None, operator.place)
+        relations = [Local(RelationRows.of(relation)) for relation in attributes.relations]
+        features = None if attributes.features is None else Local(attributes.features)
+        here = PartitionedAttributes(relations, features, attributes.points)
+        return cls(_LocalGraph(graph, None if attributes else better_order(graph)), here)
+
+    def on(self, graph: Adjacency) -> Inputs:
+        """The same attributes on other edges."""
+        return Inputs(_LocalGraph(graph, None), self.attributes)
 
     @cached_property
     def reweighted(self) -> dict[str, Inputs]:
         """The same with other readings of the weights, where those are very uneven."""
-        others = () if self._graph is None else weightings(self._graph)
-        return {name: Inputs(LocalOperator(graph), self.attributes, graph) for name, graph in others}
+        counts, place = self.structure.operator.neighbours, self.structure.place
+        others = weightings(self._graph.weights, counts if place is None else counts[place])
+        return {name: Inputs(self._graph.reweighted(reweight), self.attributes) for name, reweight in others}
 
     @cached_property
     def kinds(self) -> list[Neighbours]:
@@ -49,47 +101,35 @@ class Inputs:
         return neighbour_kinds(self.attributes.relations)
 
     @cached_property
-    def plain(self) -> list[Neighbours]:
-        """All the neighbours as one kind, where the edges are at hand."""
-        return [Neighbours("edges", *self._graph.arrays)] if self._graph is not None and self._graph.n_edges else []
+    def plain(self) -> Neighbours:
+        """All the neighbours as one kind."""
+        return Neighbours("edges", self._graph.shares, self.structure.operator.neighbours)
 
     @property
-    def averages(self) -> list[Callable[[Array], Array]]:
-        """The mean over each kind of neighbour."""
-        return [kind.average for kind in self.kinds] or [self.average]
+    def neighbours(self) -> list[Neighbours]:
+        """Each kind, or else the one."""
+        return self.kinds or [self.plain]
+
+    @property
+    def average(self) -> Callable[[Array], Array]:
+        """The mean over all neighbours."""
+        return self.plain.average
 
     @cached_property
     def features(self) -> ScaledFeatures | None:
-        features = self.attributes.features
-        scaled = ScaledFeatures(features) if features is not None and features.present.any() else None
-        return scaled if scaled and scaled.dense.shape[1] else None
-
-    def average(self, values: Array) -> Array:
-        """The mean over all neighbours."""
-        out = np.empty(values.shape, np.float32)
-        self.structure.operator.average(np.ascontiguousarray(values).reshape(len(out), -1), out.reshape(len(out), -1))
-        return out
+        return None if self.attributes.features is None else ScaledFeatures.of(self.attributes.features)
 
     @cached_property
-    def smoothed(self) -> Array:
+    def smoothed(self) -> Partitioned[Array]:
         """The dense features, averaged by personalised PageRank (Gasteiger et al. 2019), in rows of length 1."""
         assert self.features is not None
         dense = self.features.dense
-        steps = int(np.clip(_SMOOTHING_WORK / (1 + self.structure.n_entries * dense.shape[1]), *_SMOOTHING_STEPS))
+        steps = int(np.clip(_SMOOTHING_WORK / (1 + self.structure.n_entries * dense.width), *_SMOOTHING_STEPS))
         # A node counts as one of its own neighbours, and a hub sends less to each than a leaf does.
-        own = (1 / (1 + self.structure.operator.neighbours)).astype(np.float32)[:, None]
-        values, around = dense * np.sqrt(own), np.empty_like(dense, order="C")
-
-        def step(start: int, stop: int) -> None:
-            for first in range(start, stop, 1024):
-                rows = slice(first, min(first + 1024, stop))
-                mean = around[rows] + own[rows] * (values[rows] - around[rows])
-                values[rows] = (1 - _RESTART) * mean + _RESTART * np.sqrt(own[rows]) * dense[rows]
-
-        for _ in range(steps):
-            self.structure.operator.average(values, around)
-            over_range(step, len(dense), dense.shape[1])
-        values /= np.sqrt(np.einsum("nf,nf->n", values, values))[:, None] + np.float32(1e-9)
+        own = dense.split((1 / (1 + self.plain.count)).astype(np.float32))
+        values = dense.map(_sent, own)
+        for step in range(steps):
+            values = self.plain.means(values).stored().update(_smooth, values, dense, own, step == steps - 1)
         return values
 
     @cached_property
@@ -98,9 +138,38 @@ class Inputs:
         columns = [self.structure.log_neighbours, self.structure.neighbour_degree, self.structure.log_degree]
         for kind in self.kinds:
             columns += [np.log1p(kind.count), kind.average(np.log1p(kind.reverse.count))]
-        features = self.attributes.features
-        if features is not None and features.sparse is not None:
-            columns += [counts := np.log1p(np.diff(features.sparse.indptr), dtype=np.float32), self.average(counts)]
+        if self.features is not None and self.features.counts is not None:
+            columns += [counts := self.features.counts.per_node(_log_entries), self.average(counts)]
         table = np.array(columns, np.float32)
         table -= table.mean(axis=1, keepdims=True)
         return np.ascontiguousarray((table / (table.std(axis=1, keepdims=True) + np.float32(0.05))).T)
+
+
+def _log_entries(matrix: SparseRows) -> Array:
+    return np.log1p(np.diff(matrix.indptr), dtype=np.float32)
+
+
+def _sent(dense: Array, own: Array) -> Array:
+    out, root = aligned_zeros(len(dense), dense.shape[1], np.float32), np.sqrt(own)[:, None]
+    over_range(lambda start, stop: np.multiply(dense[start:stop], root[start:stop], out=out[start:stop]), *dense.shape)
+    return out
+
+
+def _smooth(around: Array, values: Array, dense: Array, own: Array, last: bool) -> None:
+    over_range(partial(_smooth_rows, around, values, dense, own, last), *dense.shape)
+
+
+@kernel(allocates=False, fastmath=True)
+def _smooth_rows(around: Array, values: Array, dense: Array, own: Array, last: bool, start: int, stop: int) -> None:
+    """From the neighbours' means, in `around`, to the next values."""
+    for row in range(start, stop):
+        stay, restart, square = (np.float32(1) - _RESTART) * own[row], _RESTART * np.sqrt(own[row]), np.float32(0)
+        move = np.float32(1) - _RESTART - stay
+        for column in range(dense.shape[1]):
+            value = move * around[row, column] + stay * values[row, column] + restart * dense[row, column]
+            around[row, column] = value
+            square += value * value
+        if last:
+            scale = np.float32(1) / (np.sqrt(square) + np.float32(1e-9))
+            for column in range(dense.shape[1]):
+                around[row, column] *= scale

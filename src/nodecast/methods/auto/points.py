@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from copy import copy
+from operator import attrgetter
 
 import numpy as np
 
-from nodecast.graph.attributes import Attributes
 from nodecast.methods.auto.glm import Categorical
-from nodecast.methods.auto.inputs import Inputs
+from nodecast.methods.auto.inputs import Inputs, PartitionedAttributes
 from nodecast.methods.auto.model import Model
 from nodecast.methods.auto.ridge import ridge
 
@@ -20,7 +20,7 @@ def standardised(inputs: Inputs) -> Iterator[tuple[str, Inputs, float]]:
     """The graph of the standardised points and its prior log odds, if the columns may be in different units."""
     points = inputs.attributes.points
     if points is not None and points.unevenness > _UNEVEN and (graph := points.standardised) is not None:
-        yield STANDARDISED, Inputs.of(graph, inputs.attributes), np.log(points.unevenness / _UNEVEN)
+        yield STANDARDISED, inputs.on(graph), np.log(points.unevenness / _UNEVEN)
 
 
 def useful_inputs(model: Model) -> Inputs:
@@ -32,9 +32,9 @@ def useful_inputs(model: Model) -> Inputs:
     features = inputs.attributes.features
     if inputs.attributes.points is None or features is None or not isinstance(runs.family, Categorical):
         return inputs
-    if not len(runs.held) or features.sparse is not None:
+    if not len(runs.held) or features.first(attrgetter("sparse")) is not None:
         return inputs
-    rows = features.numbers[runs.nodes].astype(float)
+    rows = features.map(attrgetter("numbers"))[runs.nodes].astype(float)
     rows -= rows.mean(axis=0)
     rows = (rows / np.maximum(np.abs(rows).mean(axis=0), 1e-300)).astype(np.float32).clip(-4, 4)
     run, truth = runs.held_out_in[runs.held], runs.targets[runs.held].argmax(axis=1)
@@ -45,5 +45,5 @@ def useful_inputs(model: Model) -> Inputs:
     if ours.sum() <= _CLEARLY_WORSE * theirs.sum() + np.sqrt(np.count_nonzero(ours != theirs)) / 2:
         return inputs
     plain = copy(inputs)
-    plain.attributes = Attributes()
+    plain.attributes = PartitionedAttributes()
     return plain

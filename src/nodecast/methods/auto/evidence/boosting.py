@@ -1,6 +1,8 @@
 """Gradient-boosted trees (LightGBM) on a node's features, its neighbours' means, and the labels next to it."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +12,8 @@ from nodecast.methods.auto.evidence.features import Models
 from nodecast.methods.auto.evidence.shares import lift
 from nodecast.methods.auto.glm import Gaussian
 from nodecast.methods.auto.inputs import Inputs
-from nodecast.methods.auto.runs import Runs, Term
+from nodecast.methods.auto.partitioned import Matrix
+from nodecast.methods.auto.runs import Rows, Runs, Term
 
 _FEWEST_LABELS = 60
 _MOST_ROUNDS, _FEWEST_ROUNDS = 60, 20
@@ -19,6 +22,7 @@ _MOST_COLUMNS = 64  # of the features
 _MOST_VOTES = 8  # classes whose labelled neighbours are counted
 _TOTAL_RATE = 7  # the learning rate times the rounds
 _FLOOR = 0.02
+_BLOCK = 30_000  # rows of the table that are held at once
 
 
 def boosted_trees(runs: Runs, inputs: Inputs) -> Models:
@@ -35,34 +39,49 @@ def _outputs(runs: Runs) -> int:
 
 
 def _trees(runs: Runs, inputs: Inputs, rounds: int) -> Term:
-    columns, votes = [inputs.sizes], []
-    if inputs.features is not None:
-        own = inputs.features.dense[:, :_MOST_COLUMNS]
-        columns += [own, *(average(own) for average in inputs.averages), inputs.average(inputs.average(own))]
+    """The table is made a block of rows at a time, for all runs."""
+    assert inputs.features is not None
+    own, votes, means = inputs.features.dense.map(_first_columns), [], runs.zeros()
+    near = inputs.plain.means(own).stored()
+    around = [kind.means(own) for kind in inputs.kinds] or [near]
+    columns: list[Array | Matrix] = [inputs.sizes, own, *around, inputs.plain.means(near)]
     if runs.n_classes <= _MOST_VOTES:
         given = runs.clamp(runs.zeros())[..., : runs.n_classes]
-        for near in (average(given) for average in inputs.averages):
-            votes += [near, near[..., 1:] / (near.sum(axis=2, keepdims=True) + np.float32(0.05))]
-    means = runs.zeros()
+        for vote in (kind.average(given) for kind in inputs.neighbours):
+            votes += [vote, vote[..., 1:] / (vote.sum(axis=2, keepdims=True) + np.float32(0.05))]
 
-    def run(number: int) -> None:
-        table = np.hstack([*columns, *(one[:, number] for one in votes)])
-        means[:, number, : runs.n_classes] = _fit_predict(runs, table, np.flatnonzero(runs.trains[:, number]), rounds)
+    def tables(nodes: Rows) -> Callable[[int], Array]:
+        shared = [column[nodes] for column in columns]
+        return lambda run: np.hstack([*shared, *(vote[nodes, run] for vote in votes)])
 
-    in_parallel(run, range(runs.shape[1]))
+    def predict(nodes: slice, table: Callable[[int], Array], run: int) -> None:
+        predicted = np.asarray(models[run].predict(table(run), num_threads=1))
+        means[nodes, run, : runs.n_classes] = np.c_[1 - predicted, predicted] if predicted.ndim == 1 else predicted
+
+    def predict_block(start: int) -> None:
+        nodes = slice(start, start + _BLOCK)
+        in_parallel(partial(predict, nodes, tables(nodes)), range(runs.shape[1]))
+
+    labelled = tables(runs.nodes)
+    models = in_parallel(lambda run: _fit(runs, labelled(run), runs.trains[:, run], rounds), range(runs.shape[1]))
+    in_parallel(predict_block, range(0, len(means), _BLOCK))
     return lift(runs, means, _FLOOR)
 
 
-def _fit_predict(runs: Runs, table: Array, labels: Array, rounds: int) -> Array:
+def _first_columns(dense: Array) -> Array:
+    return np.ascontiguousarray(dense[:, :_MOST_COLUMNS])
+
+
+def _fit(runs: Runs, table: Array, trains: Array, rounds: int) -> Any:
     import lightgbm
 
-    targets, outputs = runs.targets[labels], _outputs(runs)
+    targets, outputs = runs.targets[trains], _outputs(runs)
     settings = {
         "objective": "l2" if isinstance(runs.family, Gaussian) else "binary" if outputs == 1 else "multiclass",
         "num_class": outputs,
         "learning_rate": _TOTAL_RATE / max(rounds, 30),
         "num_leaves": 15,
-        "min_data_in_leaf": int(np.clip(len(labels) // 20, 3, 20)),
+        "min_data_in_leaf": int(np.clip(len(targets) // 20, 3, 20)),
         "feature_fraction": 0.3,
         "lambda_l2": 1,
         "max_bin": 63,
@@ -70,6 +89,5 @@ def _fit_predict(runs: Runs, table: Array, labels: Array, rounds: int) -> Array:
         "force_col_wise": True,
         "verbose": -1,
     }
-    data = lightgbm.Dataset(table[runs.nodes[labels]], targets[:, 1].copy() if outputs == 1 else targets.argmax(axis=1))
-    predicted = np.asarray(lightgbm.train(settings, data, rounds).predict(table, num_threads=1))
-    return np.column_stack([1 - predicted, predicted]) if outputs == 1 else predicted
+    data = lightgbm.Dataset(table[trains], targets[:, 1].copy() if outputs == 1 else targets.argmax(axis=1))
+    return lightgbm.train(settings, data, rounds)

@@ -1,20 +1,15 @@
 """Linear models of the node features: a node's own, smoothed over the graph, and beside its neighbours' means."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nodecast.core.arrays import Array
 from nodecast.methods.auto.inputs import Inputs
+from nodecast.methods.auto.partitioned import Matrix
 from nodecast.methods.auto.ridge import ridge
 from nodecast.methods.auto.runs import Runs, Term
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 Models = Iterator[tuple[str, Callable[[], Term]]]  # each term's name, and the work that makes it
 
@@ -24,11 +19,11 @@ _CONTRAST = 0.25  # a term is divided by this power of its variance, so that a f
 
 def feature_models(runs: Runs, inputs: Inputs) -> Models:
     yield "sizes", partial(linear, runs, inputs.sizes, 3)
-    if (features := inputs.features) is None or inputs.attributes.features is None:
+    if (features := inputs.features) is None:
         return
     yield "own", partial(linear, runs, features.dense, 1)
     for name, block in features.blocks.items():
-        if not isinstance(block, np.ndarray):
+        if name != "numbers":
             yield f"sparse: {name}", partial(linear, runs, block, 1)
     if features.counts is not None:  # rows of length 1 forget how much each node has
         yield "counts", partial(linear, runs, features.counts, 1)
@@ -37,7 +32,7 @@ def feature_models(runs: Runs, inputs: Inputs) -> Models:
         yield "joint", partial(_joint, runs, inputs)
 
 
-def linear(runs: Runs, matrix: Array | csr_array, penalty: float) -> Term:
+def linear(runs: Runs, matrix: Array | Matrix, penalty: float) -> Term:
     coefficients, intercepts = ridge(runs, matrix[runs.nodes], penalty)
     return as_term(runs, matrix @ coefficients, intercepts)
 
@@ -53,18 +48,21 @@ def as_term(runs: Runs, values: Array, intercepts: Array | float = 0) -> Term:
 
 
 def _joint(runs: Runs, inputs: Inputs) -> Term:
-    """Only the labels' rows of the neighbours' means are kept: the mean of the scores is the score of the mean."""
+    """Only the labels' rows of the neighbours' means are needed: the mean of the scores is the score of the mean."""
     assert inputs.features is not None
-    dense = inputs.features.dense
-    averages: list[Callable[[Array], Array]] = [np.asarray, *inputs.averages]
-    averages.append(lambda values: inputs.average(inputs.average(values)))
-    blocks = [average(dense)[runs.nodes] for average in averages]
+    dense, plain = inputs.features.dense, inputs.plain
+    matrices: list[Matrix] = [
+        dense,
+        *(kind.means(dense) for kind in inputs.neighbours),
+        plain.means(plain.means(dense)),
+    ]
+    blocks = [matrix[runs.nodes] for matrix in matrices]
     own = float(np.square(blocks[0]).sum()) + 1e-9
     scales = [_OWN_WEIGHT, *((own / (float(np.square(block).sum()) + 0.02 * own)) ** 0.5 for block in blocks[1:])]
     coefficients, intercepts = ridge(
         runs, np.hstack([scale * block for scale, block in zip(scales, blocks, strict=True)]), 0.5
     )
-    values = np.zeros((len(dense), len(intercepts)), np.float32)
-    for average, scale, part in zip(averages, scales, np.split(coefficients, len(blocks)), strict=True):
-        values += average(dense @ (scale * part))
+    values = np.zeros((runs.shape[0], len(intercepts)), np.float32)
+    for matrix, scale, part in zip(matrices, scales, np.split(coefficients, len(blocks)), strict=True):
+        values += matrix @ (scale * part)
     return as_term(runs, values, intercepts)

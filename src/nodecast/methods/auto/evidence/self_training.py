@@ -4,13 +4,14 @@ import numpy as np
 
 from nodecast.core.arrays import Array
 from nodecast.methods.auto.evidence.features import as_term
+from nodecast.methods.auto.partitioned import Matrix
 from nodecast.methods.auto.runs import Runs, Term
 
 _PENALTY = 3.0  # as in `ridge`
 
 
 class SelfTraining:
-    def __init__(self, runs: Runs, matrix: Array) -> None:
+    def __init__(self, runs: Runs, matrix: Matrix) -> None:
         self._runs, self._matrix, rows = runs, matrix, matrix[runs.sample]
         self._centre = rows.mean(axis=0)
         rows -= self._centre
