@@ -69,7 +69,7 @@ def test_labels_from_the_graph_file_and_back_to_graphml():
 
 def test_explain_and_suspects(files):
     explained = rows(run("predict edges.csv labels.csv --explain 7 -o out.csv"))
-    assert [explained[0], explained[1][:2]] == [["node", "label", "weight"], ["c", "b"]]
+    assert [explained[0][:3], explained[1][:2]] == [["node", "label", "weight"], ["c", "b"]]
     assert len((files / "out.csv").read_text().splitlines()) == 7
     assert len(rows(run("predict edges.csv labels.csv -m nearest --suspects 1"))) == 2
 

@@ -80,4 +80,4 @@ def matched_task(graph: Graph, labels: Labels, seed: int) -> tuple[Task, Bools]:
     positions = match(graph, labels.nodes)
     inside = positions >= 0
     task = Task(graph.adjacency, positions[inside], labels.codes[inside], len(labels.classes), seed, index=graph.index)
-    return task, inside
+    return replace(task, first_kind=graph.first_kind), inside

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from nodecast.api.result import STATUSES, Result
+from nodecast.api.prediction import STATUSES
+from nodecast.api.result import Result
 from nodecast.core.arrays import Array, Floats
 from nodecast.graph.columns import to_arrow
 from nodecast.graph.graph import Graph

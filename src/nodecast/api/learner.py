@@ -11,7 +11,8 @@ import numpy as np
 from nodecast.active.embedding import Embedding
 from nodecast.active.suggestions import suggest
 from nodecast.api.classes import Classes
-from nodecast.api.result import STATUSES, Result, no_evidence
+from nodecast.api.prediction import STATUSES
+from nodecast.api.result import Result, no_evidence
 from nodecast.base.checked import start_online
 from nodecast.base.decision import UNREACHABLE, decide_online, online_probabilities
 from nodecast.base.method import Method, Online, Refit

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nodecast.api.interpolation import finite_numbers
-from nodecast.api.result import STATUSES
-from nodecast.core.errors import InputError, whole_number
-from nodecast.core.numbers import real_number
+from nodecast.api.prediction import STATUSES
+from nodecast.base.conformal import checked_coverage
+from nodecast.core.errors import whole_number
 from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.leaks import checked_attributes
 from nodecast.graph.matching import match
@@ -56,7 +56,8 @@ def regress(graph: GraphLike, values: LabelsLike, coverage: float = 0.9, seed: i
     own, known = graph_and_labels(graph, values, numeric=True)
     numbers, positions = finite_numbers(known), match(own, known.nodes)
     inside, attributes = positions >= 0, checked_attributes(own, known, positions)
-    found = numeric.regress(own.adjacency, attributes, positions[inside], numbers[inside], coverage, seed)
+    given = positions[inside], numbers[inside]
+    found = numeric.regress(own.adjacency, attributes, *given, coverage, seed, first_kind=own.first_kind)
     index = own.index.extended(known.nodes.take(np.flatnonzero(~inside)))
     columns = {name: np.append(getattr(found, name), numbers[~inside]) for name in ("value", "low", "high")}
     status = np.where(np.isnan(columns["value"]), STATUSES.index("unreachable"), STATUSES.index("predicted"))
@@ -65,9 +66,3 @@ def regress(graph: GraphLike, values: LabelsLike, coverage: float = 0.9, seed: i
     table["status"] = np.array(STATUSES, object)[status]
     table.attrs = found.info | {"notes": [*attributes.notes, *found.info["notes"]]}
     return table
-
-
-def checked_coverage(coverage: float) -> float:
-    if not 0 < real_number("coverage", coverage, -np.inf) < 1:
-        raise InputError(f"coverage is a share between 0 and 1, such as 0.9, not {coverage!r}.")
-    return float(coverage)

@@ -1,32 +1,34 @@
-"""A prediction for every node."""
+"""A prediction for every node, and the ways to act on it: queues, prediction sets and reasons."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from numbers import Integral
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nodecast.base import decision
-from nodecast.base.label_noise import cross_validate_labels
-from nodecast.base.method import Method
-from nodecast.base.task import Fit, Task
-from nodecast.core.arrays import Array, Floats, Ints, frozen
+from nodecast.api.explanation import Explanation
+from nodecast.api.prediction import GIVEN, PREDICTED, UNREACHABLE, Prediction
+from nodecast.base.calibration import platt_scaled, queue_length
+from nodecast.base.conformal import checked_coverage, prediction_sets
+from nodecast.base.cross_validation import cross_validate
+from nodecast.base.task import Fit, HeldOut, Task
+from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.core.errors import InputError, whole_number
-from nodecast.core.types import Info, Label, MatrixLike, Node, PathLike, SupportsItems
-from nodecast.graph.columns import Column, to_list, to_numpy
-from nodecast.graph.graph import Graph
-from nodecast.graph.index import Index
+from nodecast.core.notebook import summary_html
+from nodecast.core.numbers import real_number
+from nodecast.core.types import Label, MatrixLike, Node, PathLike, SupportsItems
+from nodecast.graph.columns import key, plain, to_numpy
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-STATUSES = ("given", "predicted", "unreachable")
 
-
-class Result:
+class Result(Prediction):
     """A predicted label for every node, as `predict` returns it.
 
     ``result[node]`` is a node's label. The arrays are read-only, in the order of ``graph.nodes``, and then come the
@@ -48,6 +50,8 @@ class Result:
         What the method was given.
     fit : Fit
         What it returned.
+    aliases : mapping
+        Assign names by node, such as gene symbols, for reasons to use in place of the ids.
 
     Examples
     --------
@@ -57,126 +61,91 @@ class Result:
     ('x', ['given', 'predicted', 'predicted', 'given'])
     """
 
-    def __init__(
-        self, graph: Graph, method: Method, task: Task, fit: Fit, classes: Column, lacking: Column, lacking_codes: Ints
-    ) -> None:
-        self.graph, self.method, self.task, self.fit = graph, method, task, fit
-        self.classes: Array = frozen(to_numpy(classes))
-        self._lacking = Index(lacking)
-        self.codes: Ints = frozen(np.concatenate([decision.decide(task, fit), lacking_codes]))
-        self.info: Info = {"method": str(method), "exact": True, "notes": [], **fit.info}
-        self.info |= {"seed": task.seed, "not_in_graph": int((lacking_codes >= 0).sum())}
-        self.info["exact"] &= graph.info.get("exact", True)
-        self._names = to_numpy([*to_list(classes), None])  # code -1 reads the None
+    aliases: Mapping[Any, str] = MappingProxyType({})
 
-    @cached_property
-    def index(self) -> Index:
-        """`nodes`, without a Python object for each."""
-        return self.graph.index.extended(self._lacking.column)
-
-    @property
-    def nodes(self) -> Array:
-        """The nodes' ids."""
-        return self.index.values
-
-    @cached_property
-    def labels(self) -> Array:
-        """Each node's class, or None where it is unreachable."""
-        kinds = set(map(type, self._names[:-1]))
-        if kinds in ({int}, {bool}) and self.codes.min(initial=0) >= 0:  # scikit-learn's metrics refuse objects
-            return frozen(
-                np.array(self._names[:-1].tolist(), None if kinds == {bool} else self.classes.dtype)[self.codes]
-            )
-        return frozen(self._names[self.codes])
-
-    @cached_property
-    def probabilities(self) -> Floats:
-        """A row per node and a column per class, which sums to 1. An unreachable node's row is zeros."""
-        n = self.graph.n_nodes
-        rows = decision.probabilities(self.task, self.fit, self.codes[:n])
-        if len(self._lacking):
-            rows = np.concatenate([rows, self.codes[n:, None] == np.arange(len(self.classes))])
-        return frozen(rows)
-
-    @cached_property
-    def confidence(self) -> Floats:
-        """The probability of each node's label."""
-        if not len(self.classes):
-            return frozen(np.zeros(len(self)))
-        return frozen(self.probabilities[np.arange(len(self)), self.codes])
-
-    @cached_property
-    def status_codes(self) -> Array:
-        """`status` as integers: 0 for given, 1 for predicted and 2 for unreachable."""
-        status = np.where(self.codes < 0, 2, 1).astype(np.int8)
-        status[self.task.nodes] = status[self.graph.n_nodes + np.flatnonzero(self.codes[self.graph.n_nodes :] >= 0)] = 0
-        return frozen(status)
-
-    @cached_property
-    def status(self) -> Array:
-        """For each node, ``"given"``, ``"predicted"`` or ``"unreachable"``."""
-        return frozen(np.array(STATUSES, object)[self.status_codes])
-
-    def to_frame(self, scores: bool = False) -> pd.DataFrame:
-        """The result as a data frame, a row per node.
+    def queue(
+        self, label: Label, precision: float | None = None, top: int | None = None, *, all_nodes: bool = False
+    ) -> pd.DataFrame:
+        """A review queue: the unlabelled nodes that most likely have a class, with reasons.
 
         Parameters
         ----------
-        scores : bool, default False
-            Whether to add each class's probability, as the column ``score_CLASS``.
+        label : hashable
+            The class to find.
+        precision : float, optional
+            Cut the queue where the share of it that is expected to have the class falls below this. A method other than
+            ``auto`` is cross-validated for that, and its probabilities are calibrated.
+        top : int, optional
+            The most rows to return.
+        all_nodes : bool, default False
+            Of a graph that was read as bipartite, whether to include the second kind of node.
 
         Returns
         -------
         pandas.DataFrame
-            The columns ``node``, ``label``, ``confidence`` and ``status``.
+            The columns ``node``, ``probability`` and ``reasons``, likeliest first. The mean probability is the expected
+            precision. Only ``auto`` gives reasons.
 
         Examples
         --------
         >>> import nodecast as nc
-        >>> result = nc.predict(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), {"a": "x", "d": "y"}, "harmonic")
-        >>> result.to_frame().round(2)
-          node label  confidence     status
-        0    a     x        1.00      given
-        1    b     x        0.67  predicted
-        2    c     y        0.67  predicted
-        3    d     y        1.00      given
+        >>> result = nc.predict(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), {"a": "x", "d": "y"})
+        >>> result.queue("x", top=1)[["node", "reasons"]]
+          node          reasons
+        0    b  edge with a (x)
         """
         import pandas as pd
 
-        labels = pd.Series(self.labels, dtype=object)
-        columns = {"node": self.nodes, "label": labels, "confidence": self.confidence, "status": self.status}
-        if scores:
-            columns |= {f"score_{name}": self.probabilities[:, code] for code, name in enumerate(self.classes)}
-        return pd.DataFrame(columns)
+        code, top = self._code(label), None if top is None else whole_number("top", top, 1)
+        wanted = self.status_codes == PREDICTED
+        if not all_nodes and self.graph.first_kind is not None:
+            wanted[: self.graph.n_nodes] &= self.graph.first_kind
+        nodes = np.flatnonzero(wanted)
+        nodes = nodes[np.argsort(-self.probabilities[nodes, code], kind="stable")[:top]]
+        probability = self.probabilities[nodes, code]
+        if precision is not None:
+            precision = real_number("precision", precision, 0, 1)
+            if self.fit.held_out is None:
+                held = self._held_out
+                probability = platt_scaled(probability, held.probabilities[:, code], self.task.codes[held.rows] == code)
+            probability = probability[: queue_length(probability, precision)]
+            nodes = nodes[: len(probability)]
+        explanation = self._explanation
+        reasons = explanation.texts(nodes, code, self.aliases) if explanation.is_possible else [""] * len(nodes)
+        columns = {"probability": probability, "reasons": pd.Series(reasons, dtype=object)}
+        return pd.DataFrame({"node": to_numpy(self.index.take(nodes)), **columns})
 
-    def plot(self, path: PathLike | None = None, positions: SupportsItems | MatrixLike | None = None) -> Figure:
-        """Draw the graph, coloured by label. Of a large graph, a sample is drawn. This needs the extra ``plot``.
+    def sets(self, coverage: float = 0.9) -> Bools:
+        """Conformal prediction sets: for each node, the classes among which the true one is with a given probability.
+
+        They are calibrated on held-out labels. A method other than ``auto`` is run up to ten more times for that.
 
         Parameters
         ----------
-        path : str or path, optional
-            Where to save the picture, in the format of its extension.
-        positions : mapping or array of shape (n_nodes, 2), optional
-            Each node's x and y. By default, the graph's own points if they are in the plane, or a force-directed
-            layout.
+        coverage : float, default 0.9
+            The share of the predicted nodes whose set should hold their class.
 
         Returns
         -------
-        matplotlib.figure.Figure
-            The figure.
+        ndarray of bool
+            A row per node and a column per class. A set always holds the node's label. That of a given node holds
+            nothing else, and that of an unreachable node holds every class, as do all where labels are too few.
 
         Examples
         --------
         >>> import nodecast as nc
-        >>> result = nc.predict(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), {"a": "x", "d": "y"}, "harmonic")
-        >>> figure = result.plot("labels.png")
+        >>> result = nc.predict(nc.generators.path(100), {node: "xy"[node >= 50] for node in range(0, 100, 3)})
+        >>> result.classes[result.sets(0.9)[10]].tolist()
+        ['x']
         """
-        from nodecast.api.picture import plot
+        coverage, held = checked_coverage(coverage), self._held_out
+        sets = prediction_sets(self.probabilities, held, self.task.codes[held.rows], coverage)
+        sets[self.status_codes == GIVEN], sets[self.status_codes == UNREACHABLE] = False, True
+        sets[self.codes >= 0, self.codes[self.codes >= 0]] = True
+        return sets
 
-        return plot(self, path, positions)
-
-    def explain(self, node: Node, count: int = 5) -> pd.DataFrame:
-        """The labelled nodes that weighed most for a node's predicted label.
+    def explain(self, node: Node, label: Label | None = None, count: int = 5) -> pd.DataFrame:
+        """The labelled nodes, relations and features that spoke most for a class at a node.
 
         A given label is its own reason, and an unreachable node has none.
 
@@ -184,13 +153,16 @@ class Result:
         ----------
         node : hashable
             The node's id.
+        label : hashable, optional
+            The class. By default, the predicted one.
         count : int, default 5
             The most rows to return.
 
         Returns
         -------
         pandas.DataFrame
-            The columns ``node``, ``label`` and ``weight``, a share of the whole, heaviest first.
+            A row for each reason, heaviest first: a labelled ``node`` and its ``label``, or else a ``feature``; its
+            ``weight``, a share of all that speaks for the class; and the ``reason`` in words.
 
         Raises
         ------
@@ -201,22 +173,60 @@ class Result:
         --------
         >>> import nodecast as nc
         >>> result = nc.predict(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), {"a": "x", "d": "y"})
-        >>> result.explain("b").node.tolist()
-        ['a']
+        >>> result.explain("b", "y")
+          node label  weight feature                              reason
+        0    d     y     1.0    None  reaches d (y) in 2 steps through c
         """
-        import pandas as pd
-
+        if isinstance(label, Integral) and not any(isinstance(key(name), int | float) for name in self._names):
+            label, count = None, int(label)  # where no class is a number, this can only be the count
         position, count = self.position(node), whole_number("count", count, 1)
-        if STATUSES[self.status_codes[position]] != "predicted":
-            reasons = np.array([position] if self.codes[position] >= 0 else [], int)
-            weights = np.ones(len(reasons))
-        elif self.fit.influence is None:
-            raise InputError(f"The method {self.method} does not explain its predictions. The method auto does.")
-        else:
-            weights = self.fit.influence(position, int(self.codes[position]))
-            heaviest = np.lexsort((self.task.nodes, -weights))[: min(count, np.count_nonzero(weights))]
-            reasons, weights = self.task.nodes[heaviest], weights[heaviest] / weights.sum()
-        return pd.DataFrame({**self._named(reasons), "weight": weights})
+        code = self.codes[position] if label is None else self._code(label)
+        return self._explanation.frame(position, int(code), count, self.aliases)
+
+    def reasons(self, nodes: Iterable[Node] | None = None, label: Label | None = None) -> list[str]:
+        """The three main reasons of `explain` in one text, for many nodes at once.
+
+        Parameters
+        ----------
+        nodes : iterable, optional
+            The nodes' ids. By default, all of `nodes`.
+        label : hashable, optional
+            The class. By default, each node's predicted one.
+
+        Returns
+        -------
+        list of str
+            A text for each node, which is empty unless its status is ``"predicted"``.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> result = nc.predict(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), {"a": "x", "d": "y"})
+        >>> result.reasons()
+        ['', 'edge with a (x)', 'edge with d (y)', '']
+        """
+        positions = np.arange(len(self)) if nodes is None else np.array([*map(self.position, nodes)], int)
+        codes = self.codes[positions] if label is None else self._code(label)
+        return self._explanation.texts(positions, codes, self.aliases)
+
+    def importances(self) -> dict[str, float]:
+        """The columns of features that mattered, most important first.
+
+        Returns
+        -------
+        dict
+            By the column's name, how far it typically moves a node's log odds, also through its neighbours' values.
+
+        Examples
+        --------
+        >>> import nodecast as nc
+        >>> import pandas as pd
+        >>> people = pd.DataFrame({"age": [node * 37 % 90 for node in range(300)], "floor": [1, 2, 3, 4] * 75})
+        >>> labels = {node: "old" if age > 45 else "young" for node, age in people["age"][:70].items()}
+        >>> list(nc.predict(nc.generators.path(300).with_features(people), labels).importances())
+        ['age', 'floor']
+        """
+        return self._explanation.importances()
 
     def suspects(self, count: int | None = None) -> pd.DataFrame:
         """Label-noise detection: the given labels that the others contradict most.
@@ -246,68 +256,73 @@ class Result:
         import pandas as pd
 
         count = None if count is None else whole_number("count", count, 1)
-        predicted, suspicion = self._cross_validated
+        predicted, probabilities = self._cross_validated
+        suspicion = (1 - probabilities[np.arange(len(predicted)), self.task.codes]) * (predicted >= 0)
         rows = np.lexsort((self.task.nodes, -suspicion))[:count]
-        columns = {"predicted": pd.Series(self._names[predicted[rows]], dtype=object), "suspicion": suspicion[rows]}
-        return pd.DataFrame(self._named(self.task.nodes[rows]) | columns)
+        codes = {"label": self.task.codes[rows], "predicted": predicted[rows]}
+        labels = {name: pd.Series(self._names[own], dtype=object) for name, own in codes.items()}
+        nodes = to_numpy(self.index.take(self.task.nodes[rows]))
+        return pd.DataFrame({"node": nodes, **labels, "suspicion": suspicion[rows]})
 
-    @cached_property
-    def _cross_validated(self) -> tuple[Ints, Floats]:
-        return cross_validate_labels(self.method, self.task)
-
-    def _named(self, positions: Array) -> dict[str, Any]:
-        import pandas as pd
-
-        labels = pd.Series(self._names[self.codes[positions]], dtype=object)
-        return {"node": to_numpy(self.index.take(positions)), "label": labels}
-
-    def position(self, node: Node) -> int:
-        """Where a node stands in the arrays.
+    def plot(self, path: PathLike | None = None, positions: SupportsItems | MatrixLike | None = None) -> Figure:
+        """Draw the graph, coloured by label. Of a large graph, a sample is drawn. This needs the extra ``plot``.
 
         Parameters
         ----------
-        node : hashable
-            The node's id.
+        path : str or path, optional
+            Where to save the picture, in the format of its extension.
+        positions : mapping or array of shape (n_nodes, 2), optional
+            Each node's x and y. By default, the graph's own points if they are in the plane, or a force-directed
+            layout.
 
         Returns
         -------
-        int
-            Its position in `nodes`.
-
-        Raises
-        ------
-        InputError
-            If the node is neither in the graph nor labelled.
+        matplotlib.figure.Figure
+            The figure.
 
         Examples
         --------
         >>> import nodecast as nc
         >>> result = nc.predict(nc.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"]), {"a": "x", "d": "y"}, "harmonic")
-        >>> result.position("c")
-        2
+        >>> figure = result.plot("labels.png")
         """
-        if (position := self.graph.index.position(node)) >= 0:
-            return position
-        if (position := self._lacking.position(node)) >= 0:
-            return self.graph.n_nodes + position
-        raise InputError(f"Node {node!r} is not in the graph.")
+        from nodecast.api.picture import plot
 
-    def __getitem__(self, node: Node) -> Label | None:
-        return self._names[self.codes[self.position(node)]]
+        return plot(self, path, positions)
 
-    def __contains__(self, node: Node) -> bool:
-        return node in self.graph or self._lacking.position(node) >= 0
+    @cached_property
+    def _cross_validated(self) -> tuple[Ints, Floats]:
+        return cross_validate(self.method, self.task)
 
-    def __iter__(self) -> Iterator[Node]:
-        return iter(to_list(self.index.column))
+    @property
+    def _held_out(self) -> HeldOut:
+        if self.fit.held_out is not None:
+            return self.fit.held_out
+        predicted, probabilities = self._cross_validated
+        rows = np.flatnonzero(predicted >= 0)
+        return HeldOut(rows, probabilities[rows], np.ones(len(rows)), True)
 
-    def __len__(self) -> int:
-        return len(self.codes)
+    @cached_property
+    def _explanation(self) -> Explanation:
+        return Explanation(self)
 
-    def __repr__(self) -> str:
-        counts = np.bincount(self.status_codes, minlength=len(STATUSES))
-        parts = ", ".join(f"{count:,} {status}" for count, status in zip(counts, STATUSES, strict=True))
-        return f"<Result of {self.info['method']}: {parts}>"
+    def _code(self, label: Label) -> int:
+        names: Array = self._names[:-1]
+        for code, name in enumerate(names):
+            if key(name) == key(plain(label)) or str(name) == label:
+                return code
+        raise InputError(f"There is no class {label!r}. The classes are {', '.join(map(repr, names[:30]))}.")
+
+    def _repr_html_(self) -> str:
+        counts = [
+            np.bincount(self.codes[self.status_codes == status], minlength=len(self.classes))
+            for status in (GIVEN, PREDICTED)
+        ]
+        rows = [
+            (self._names[code], counts[0][code], counts[1][code])
+            for code in np.argsort(-np.add(*counts), kind="stable")
+        ]
+        return summary_html(repr(self)[1:-1], self.info["notes"], ("class", "given", "predicted"), rows)
 
 
 def no_evidence(task: Task) -> Fit:

@@ -4,7 +4,12 @@ import math
 
 import numpy as np
 
-from nodecast.core.arrays import Array
+from nodecast.base.task import HeldOut
+from nodecast.core.arrays import Array, Bools, Floats, Ints
+from nodecast.core.errors import InputError
+from nodecast.core.numbers import real_number
+
+_SAMPLE = 1_000_000  # probabilities
 
 
 def conformal_quantile(scores: Array, weights: Array, coverage: float) -> float:
@@ -15,3 +20,29 @@ def conformal_quantile(scores: Array, weights: Array, coverage: float) -> float:
     reached = np.cumsum(weights[order] / weights.mean())
     place = np.searchsorted(reached, coverage * (len(scores) + 1) - 1e-9)
     return float(scores[order[place]]) if place < len(scores) else math.inf
+
+
+def prediction_sets(probabilities: Floats, held: HeldOut, truth: Ints, coverage: float) -> Bools:
+    """The classes above one threshold, which gives the smallest sets (Sadinle, Lei and Wasserman 2019).
+
+    The caller adds each node's likeliest class, so a held-out label that was that one counts as covered.
+    """
+    own = held.probabilities[np.arange(len(truth)), truth]
+    scores = np.where(np.count_nonzero(held.probabilities >= own[:, None], axis=1) == 1, -1, -own)
+    threshold = -conformal_quantile(scores, held.weights, coverage)
+    if not held.is_comparable:  # held-out labels may then be easier than the other nodes
+        threshold = min(threshold, _expected_threshold(probabilities, coverage))
+    return probabilities >= threshold
+
+
+def _expected_threshold(probabilities: Floats, coverage: float) -> float:
+    """The threshold that would reach `coverage` if the probabilities were right."""
+    rows = probabilities[:: 1 + probabilities.size // _SAMPLE]
+    cells = -np.sort(-rows[rows.max(axis=1, initial=0) < 1], axis=None)
+    return float(cells[np.searchsorted(np.cumsum(cells), coverage * cells.sum())]) if cells.any() else 1.0
+
+
+def checked_coverage(coverage: float) -> float:
+    if not 0 < real_number("coverage", coverage, -np.inf) < 1:
+        raise InputError(f"coverage is a share between 0 and 1, such as 0.9, not {coverage!r}.")
+    return float(coverage)

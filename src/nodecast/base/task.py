@@ -1,14 +1,15 @@
 """What a method is given and what it returns, on integers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from nodecast.base.kinds import labelled_kind
 from nodecast.base.reach import joined_components
-from nodecast.core.arrays import Array, Bools, Floats, Ints
+from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.graph.index import Index
@@ -46,6 +47,8 @@ class Task:
         The graph's typed or directed ``relations`` and its node ``features``, if it has any.
     index : Index or None
         The nodes' ids: ``index[i]`` is that of node i.
+    first_kind : ndarray of bool or None
+        As `Graph.first_kind`.
 
     Examples
     --------
@@ -65,6 +68,7 @@ class Task:
     seed: int = 0
     attributes: Attributes = field(default_factory=Attributes)
     index: Index | None = None
+    first_kind: Bools | None = None
 
     @cached_property
     def code(self) -> Ints:
@@ -89,6 +93,11 @@ class Task:
     def contested(self) -> Bools:
         """Whether each component holds labels of several classes. In the others there is nothing to decide."""
         return np.count_nonzero(self.present, axis=1) > 1
+
+    @cached_property
+    def labelled_kind(self) -> Bools | None:
+        """Where there are two kinds of node and only one is labelled, whether each node is of that kind; else None."""
+        return labelled_kind(self.graph, self.nodes, self.first_kind)
 
     def without(self, held_out: Array) -> "Task":
         """The same task without the labels `nodes[held_out]`, for cross-validation."""
@@ -123,8 +132,6 @@ class Fit:
     info : mapping, optional
         Goes into `Result.info`. Set ``exact`` to False for an approximation, and say why in ``notes``, a list of
         sentences.
-    influence : callable, optional
-        ``influence(node, code)`` gives the weight of each of ``task.nodes`` in that prediction, for `Result.explain`.
     held_out : HeldOut, optional
         The method's own cross-validation, from which `Result` takes the figures that need one.
 
@@ -140,5 +147,4 @@ class Fit:
     probabilities: Array | None = None
     tie: float = TIE
     info: Mapping[str, Any] = field(default_factory=dict)
-    influence: Callable[[int, int], Floats] | None = None
     held_out: HeldOut | None = None

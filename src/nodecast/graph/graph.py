@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from nodecast.core.arrays import Array, Bools, Floats
 from nodecast.core.errors import InputError
+from nodecast.core.notebook import summary_html
 from nodecast.core.types import ColumnLike, Frame, Info, MatrixLike, NetworkXGraph, Node
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import Repeats, assemble_matrix, from_edges
@@ -434,7 +435,21 @@ class Graph:
     def __repr__(self) -> str:
         return f"<Graph: {self.n_nodes:,} nodes, {self.n_edges:,} edges{''.join(', ' + e for e in extras(self))}>"
 
+    def _repr_html_(self) -> str:
+        listed = {
+            "Nodes": to_list(self._index.column[: _LISTED + 1]),
+            "Types": self.types,
+            "Features": self._node_features.columns if self._node_features else (),
+        }
+        lines = [
+            f"{title}: {', '.join(map(str, names[:_LISTED]))}{', …' * (len(names) > _LISTED)}"
+            for title, names in listed.items()
+            if names
+        ]
+        return summary_html(repr(self)[1:-1], [*lines, *self._info.get("notes", [])])
 
+
+_LISTED = 8  # names in a notebook's summary
 _COUNTS = ("self_loops", "zero_weights", "negative_weights", "notes")  # of `info`, which a subgraph outdates
 
 

@@ -117,7 +117,8 @@ def _statistics(ends: Ints, values: Floats, n: int) -> tuple[Array, ...]:
     total = np.bincount(ends, values, n)
     mean = total / count
     spread = np.sqrt(np.bincount(ends, np.square(values - mean[ends]), n) / count)
-    low, high = mean.copy(), mean.copy()
+    low, high = count * np.inf, count * -np.inf
     np.minimum.at(low, ends, values)
     np.maximum.at(high, ends, values)
+    spread[low == high] = 0  # or rounding would tell equal amounts apart
     return total, mean, spread, low, high, high - low

@@ -92,7 +92,7 @@ def test_explain_names_the_labels_behind_a_prediction():
     assert reasons[["node", "label"]].to_numpy().tolist() == [[1, "a"], [3, "a"]]
     assert reasons["weight"].sum() == pytest.approx(1)
     assert result.explain(0, count=1)["node"].tolist() == [1]
-    assert result.explain("x").to_numpy().tolist() == [["x", "b", 1]]
+    assert result.explain("x").to_numpy().tolist() == [["x", "b", 1, None, "its label is given"]]
     assert result.explain(6).empty
     assert nc.predict(path(200), {0: "a", 5: "a", 199: "b"}).explain(60)["node"].tolist() == [5]
     with pytest.raises(nc.InputError, match="not in the graph"):

@@ -9,7 +9,7 @@ import numpy as np
 from nodecast.base.folds import fold_numbers
 from nodecast.base.footprint import Footprint
 from nodecast.base.task import Task
-from nodecast.core.arrays import Array, Ints
+from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.core.blas import one_blas_thread
 from nodecast.methods.auto.glm import Family
 from nodecast.methods.auto.inputs import Inputs
@@ -37,6 +37,7 @@ class Problem(NamedTuple):
     strata: Array  # groups that each fold has its share of
     component: Ints  # a node takes only the classes that are given in its component
     seed: int
+    among: Bools | None = None  # the kind of node that is labelled, if there are others
 
 
 class Prediction(NamedTuple):
@@ -76,9 +77,8 @@ def _is_small(inputs: Inputs, problem: Problem) -> bool:
 
 
 def _runs(inputs: Inputs, problem: Problem, held_out_in: Ints, n_runs: int) -> Runs:
-    return Runs(
-        inputs.structure, problem.family, problem.nodes, problem.targets, held_out_in, n_runs, problem.component
-    )
+    labels = problem.family, problem.nodes, problem.targets
+    return Runs(inputs.structure, *labels, held_out_in, n_runs, problem.component, problem.among)
 
 
 def _start(inputs: Inputs, problem: Problem, kind: type[Model]) -> Model:

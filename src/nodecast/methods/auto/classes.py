@@ -1,18 +1,14 @@
 """`auto` for classes."""
 
-from functools import partial
-
 import numpy as np
 
 from nodecast.base.task import Fit, HeldOut, Task
 from nodecast.core.arrays import Array
 from nodecast.methods.auto import batch
-from nodecast.methods.auto.estimate import class_estimate, weighting_notes
+from nodecast.methods.auto.estimate import class_estimate, with_weighting
 from nodecast.methods.auto.glm import Categorical
-from nodecast.methods.auto.influence import influence
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.model import Model
-from nodecast.methods.auto.points import STANDARDISED
 
 _TIE = 1e-5  # the evidence is in single precision
 
@@ -25,15 +21,15 @@ def classify(inputs: Inputs, task: Task, kind: type[Model] = Model) -> Fit:
     column[used] = np.arange(len(used))
     strata = column[task.codes[rows]]
     targets = (strata[:, None] == np.arange(len(used))).astype(np.float32)
-    problem = batch.Problem(Categorical(), task.nodes[rows], targets, strata, task.component, task.seed)
+    problem = batch.Problem(
+        Categorical(), task.nodes[rows], targets, strata, task.component, task.seed, task.labelled_kind
+    )
     found = batch.predict(inputs, problem, kind)
     probabilities, held_out = (_by_code(means, column) for means in (found.means, found.held_out))
     _allow_for_unseen(task, probabilities)
     held = HeldOut(rows[found.held], held_out, found.shift.ratio, found.shift.is_comparable)
-    info = class_estimate(held, task.codes, task.n_classes)
-    info["notes"] = weighting_notes(found.weighting) + info["notes"]
-    info |= {STANDARDISED: True} if found.weighting == STANDARDISED else {}
-    return Fit(probabilities, probabilities, _TIE, info, partial(influence, task), held)
+    info = with_weighting(class_estimate(held, task), found.weighting)
+    return Fit(probabilities, probabilities, _TIE, info, held)
 
 
 def _by_code(means: Array, column: Array) -> Array:

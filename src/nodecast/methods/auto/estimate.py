@@ -6,8 +6,8 @@ import numpy as np
 
 from nodecast.base import metrics
 from nodecast.base.intervals import wilson
-from nodecast.base.task import HeldOut
-from nodecast.core.arrays import Array, Floats, Ints
+from nodecast.base.task import HeldOut, Task
+from nodecast.core.arrays import Array, Bools, Floats
 from nodecast.core.notes import warning
 from nodecast.methods.auto.points import STANDARDISED
 from nodecast.methods.auto.shift import Shift
@@ -23,9 +23,9 @@ _UNLIKE = (
 )
 
 
-def class_estimate(held: HeldOut, codes: Ints, n_classes: int) -> dict[str, Any]:
+def class_estimate(held: HeldOut, task: Task) -> dict[str, Any]:
     """The entries `accuracy`, `baseline` and `notes` of `info`, and for a rare class `average_precision` and `auc`."""
-    counts, truth = np.bincount(codes, minlength=n_classes), codes[held.rows]
+    counts, truth = np.bincount(task.codes, minlength=task.n_classes), task.codes[held.rows]
     info: dict[str, Any] = {"accuracy": None, "baseline": float(counts.max() / counts.sum())}
     if len(truth) < FEWEST or not held.is_comparable:
         return info | {"notes": [_TOO_FEW if len(truth) < FEWEST else _UNLIKE]}
@@ -33,10 +33,10 @@ def class_estimate(held: HeldOut, codes: Ints, n_classes: int) -> dict[str, Any]
     tried = round(_effective_count(held.weights))
     low, high = wilson(round(accuracy * tried), tried)
     notes = [
-        f"Estimated accuracy: {accuracy:.0%} (likely {low:.0%} to {high:.0%}) over all predicted nodes, from "
-        f"{len(truth):,} labels held out."
+        f"Estimated accuracy: {accuracy:.0%} (likely {low:.0%} to {high:.0%}) over {_covered(task.labelled_kind)}, "
+        f"from {len(truth):,} labels held out."
     ]
-    rare = metrics.rare_class(codes) if np.count_nonzero(counts) == 2 else None
+    rare = metrics.rare_class(task.codes) if np.count_nonzero(counts) == 2 else None
     if rare is not None and _FEWEST_RARE <= np.count_nonzero(truth == rare) < len(truth):
         scores, positive = held.probabilities[:, rare], truth == rare
         info |= {
@@ -55,14 +55,13 @@ def class_estimate(held: HeldOut, codes: Ints, n_classes: int) -> dict[str, Any]
     return info | {"accuracy": accuracy, "notes": notes}
 
 
-def numeric_estimate(truth: Floats, predicted: Floats, shift: Shift) -> dict[str, Any]:
+def numeric_estimate(truth: Floats, predicted: Floats, shift: Shift, kind: Bools | None) -> dict[str, Any]:
     """The entries `rmse`, `r_squared` and `notes` of `info`."""
     if len(truth) < FEWEST or not shift.is_comparable:
         return {"rmse": None, "r_squared": None, "notes": [_TOO_FEW if len(truth) < FEWEST else _UNLIKE]}
     rmse, r_squared = metrics.rmse(truth, predicted), metrics.r_squared(truth, predicted)
     notes = [
-        f"Estimated RMSE: {rmse:.3g} (R² {r_squared:.2f}) over all predicted nodes, "
-        f"from {len(truth):,} values held out."
+        f"Estimated RMSE: {rmse:.3g} (R² {r_squared:.2f}) over {_covered(kind)}, from {len(truth):,} values held out."
     ]
     if len(truth) >= _FEWEST_TO_WARN and r_squared < _LITTLE / 2:
         notes.append(
@@ -71,12 +70,21 @@ def numeric_estimate(truth: Floats, predicted: Floats, shift: Shift) -> dict[str
     return {"rmse": rmse, "r_squared": r_squared, "notes": notes}
 
 
-def weighting_notes(weighting: str | None) -> list[str]:
+def with_weighting(info: dict[str, Any], weighting: str | None) -> dict[str, Any]:
+    """`info` with how the weights were read, unless as given."""
+    if weighting is None:
+        return info
+    note = f"The weights are {weighting}, which predicts the held-out labels better."
     if weighting == STANDARDISED:
-        return [
-            "The columns seem to be in different units, so each point is joined to its nearest once all are scaled."
-        ]
-    return [f"The weights are {weighting}, which predicts the held-out labels better."] * (weighting is not None)
+        note = "The columns seem to be in different units, so each point is joined to its nearest once all are scaled."
+        info = info | {STANDARDISED: True}
+    return info | {"weighting": weighting, "notes": [note, *info["notes"]]}
+
+
+def _covered(kind: Bools | None) -> str:
+    if kind is None:
+        return "all predicted nodes"
+    return f"all predicted nodes of the kind that is labelled (not the {np.count_nonzero(~kind):,} of other kinds)"
 
 
 def _effective_count(weights: Array) -> float:

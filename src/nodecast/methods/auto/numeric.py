@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nodecast.base.conformal import conformal_quantile
+from nodecast.base.kinds import labelled_kind
 from nodecast.base.reach import joined_components
-from nodecast.core.arrays import Floats, Ints
+from nodecast.core.arrays import Bools, Floats, Ints
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.methods.auto import batch
-from nodecast.methods.auto.estimate import numeric_estimate, weighting_notes
+from nodecast.methods.auto.estimate import numeric_estimate, with_weighting
 from nodecast.methods.auto.glm import Gaussian
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.model import Model
@@ -35,6 +36,7 @@ def regress(
     coverage: float = 0.9,
     seed: int = 0,
     kind: type[Model] = Model,
+    first_kind: Bools | None = None,
 ) -> Regression:
     component, value = joined_components(graph, attributes), np.full(graph.n_nodes, np.nan)
     if not len(nodes):
@@ -44,9 +46,8 @@ def regress(
     centre, spread = float((values / unit).mean()) * unit, float((values / unit).std()) * unit
     standard = (values - centre) / (spread or 1)
     strata = np.minimum(np.argsort(np.argsort(standard, kind="stable")), max(len(nodes) - _STRATUM, 0)) // _STRATUM
-    problem = batch.Problem(
-        Gaussian(), nodes, np.column_stack([1 - standard, 1 + standard]) / 2, strata, component, seed
-    )
+    targets, among = np.column_stack([1 - standard, 1 + standard]) / 2, labelled_kind(graph, nodes, first_kind)
+    problem = batch.Problem(Gaussian(), nodes, targets, strata, component, seed, among)
     found = batch.predict(Inputs.of(graph, attributes), problem, kind)
     predicted, held_out = (
         centre + spread * np.diff(means.astype(float))[:, 0] for means in (found.means, found.held_out)
@@ -55,6 +56,5 @@ def regress(
     value[reached] = predicted[reached]
     width = np.full(len(value), conformal_quantile(np.abs(held_out - values[found.held]), found.shift.ratio, coverage))
     value[nodes], width[nodes] = values, 0
-    info = numeric_estimate(values[found.held], held_out, found.shift)
-    info["notes"] = weighting_notes(found.weighting) + info["notes"]
+    info = with_weighting(numeric_estimate(values[found.held], held_out, found.shift, among), found.weighting)
     return Regression(value, value - width, value + width, info)

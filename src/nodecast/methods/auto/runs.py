@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from nodecast.core.arrays import Array, Ints
+from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.core.simd import aligned_zeros
 from nodecast.core.threads import in_parallel
 from nodecast.diffusion.spmm import padded_zeros
@@ -41,8 +41,12 @@ class Runs:
         held_out_in: Ints,
         n_runs: int,
         component: Ints,
+        among: Bools | None = None,
     ) -> None:
-        """`held_out_in` has a run or -1 for each label. A node takes only classes that are given in its `component`."""
+        """`held_out_in` has a run or -1 for each label. A node takes only classes that are given in its `component`.
+
+        `among` marks, in the graph's order, the kind of node that the labels stand for, if that is not every node.
+        """
         self.structure, self.family, self.nodes, self.component = structure, family, nodes, component
         self.n_classes, self.held_out_in = targets.shape[1], held_out_in
         padded = padded_zeros(1, n_runs * self.n_classes, np.float32).shape[1]
@@ -56,7 +60,9 @@ class Runs:
         labelled[component[nodes]] = True
         self.reached = labelled[component]
         place = structure.place  # the sample must not depend on it
-        reached = np.flatnonzero(self.reached) if place is None else place[self.reached[place]]
+        reached = self.reached if place is None else self.reached[place]
+        reached = np.flatnonzero(reached if among is None else reached & among)
+        reached = reached if place is None else place[reached]
         self.sample = reached[:: 1 + len(reached) // _SAMPLE]
 
     def train_on(self, trains: Array) -> None:
