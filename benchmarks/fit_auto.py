@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 import nodecast as nc
-from benchmarks import attributed_sets, graphs
+from benchmarks import attributed_sets, fit_rank, graphs
 from nodecast.base.task import Task
 from nodecast.core.blas import one_blas_thread
 from nodecast.graph.attributes import Attributes
@@ -219,10 +219,21 @@ def fit_stages(steps: int) -> None:
             fit_stage(stage, [record for step in history for record in step[stage]])
 
 
+def fit_ranking(steps: int) -> None:
+    """The plain stages are settled first, since the others build on them."""
+    for source in (fit_rank.plain_records, fit_rank.attributed_records):
+        history = []
+        for _ in range(steps):
+            history = [*history[-1:], [*source()]]
+            for stage in dict.fromkeys(stage for stage, *_ in history[-1]):
+                fit_stage(stage, [(*record, 1) for step in history for own, *record in step if own == stage])
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parts = {"graph": (fit_graph, ("graph", *ROUNDS), 30), "stages": (fit_stages, STAGES, 4)}
-    parser.add_argument("parts", nargs="*", default=[*parts], help="graph, stages, or by default both")
+    parts["rank"] = fit_ranking, (*fit_rank.PLAIN_STAGES, *fit_rank.ATTRIBUTED_STAGES), 4
+    parser.add_argument("parts", nargs="*", default=[*parts], help="graph, stages, rank, or by default all")
     parser.add_argument("--resume", type=int, metavar="STEPS", help="go on from the current constants")
     options = parser.parse_args()
     for fit, stages, steps in (parts[part] for part in options.parts):

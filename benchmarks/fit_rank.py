@@ -1,25 +1,29 @@
-"""Fit the priors of `rank`, on other graphs than those of `benchmarks.ranking`, and write them into the package.
+"""The tasks on which `benchmarks.fit_auto` fits the constants of `rank`. `benchmarks.ranking` measures on other graphs.
 
-Each set's best weights are fitted with all its members known. The prior is their mean, and a part of their covariance.
+A task gives some members of one class. Its terms are recorded at nodes that were not given, with their truth.
 """
 
-import json
-import re
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 import nodecast as nc
-from benchmarks import graphs
-from nodecast.base.logit import Examples, Prior, fit_logit
-from nodecast.diffusion.operator import LocalOperator
-from nodecast.methods.auto.ranking import evidence
-from nodecast.methods.auto.ranking.scoring import Query, gather
-from nodecast.methods.auto.terrain import Terrain
+from benchmarks import attributed_sets, graphs
+from nodecast.methods.auto import glm, weighing
+from nodecast.methods.auto.ranking.background import Background
+from nodecast.methods.auto.ranking.presence import Presence
+from nodecast.methods.auto.ranking.scoring import Query, Ranker
+from nodecast.methods.auto.runs import Terms
 
-REAL = ("citeseer", "pubmed", "polblogs", "email_eu_core", "europe_power_grid", "github_developers", "actor")
-SETS_OF_A_GRAPH = 16
-SHRINKAGE = 0.25  # weights fitted to held-out members are noisier than the likelihood says, for folds share members
+PLAIN = ("pubmed", "polblogs", "email_eu_core", "europe_power_grid", "github_developers", "actor")
+ATTRIBUTED = ("acm", "actor", "cora", "cornell_gender", "minesweeper", "squirrel", "wiki", "cora_noise")
+PLAIN_STAGES = ("rank diffusion", "rank neighbours")
+ATTRIBUTED_STAGES = ("rank graph", "rank features", "rank refinement")
+SETS_OF_A_GRAPH, EXAMPLES = 16, 200
+RNG = np.random.default_rng(1000)
+
+Record = tuple[str, list[str], glm.Examples]
 
 
 def modules(n: int, noise: int) -> graphs.Labelled:
@@ -35,46 +39,52 @@ def modules(n: int, noise: int) -> graphs.Labelled:
     return graphs.largest_component(graphs.undirected(*np.vstack([inner, stray]).T, n, weight), truth)
 
 
-def cases():
-    """A terrain, a set's members, and those of them that are given."""
-    rng = np.random.default_rng(0)
-    loaded = [graphs.load(name) for name in (*REAL, "knn:10000", "social:10000")]
+def plain_records() -> Iterator[Record]:
+    loaded = [graphs.load(name) for name in (*PLAIN, "knn:10000", "social:10000")]
     loaded += [graphs.load(f"modules-{noise}", partial(modules, 3000, noise)) for noise in (1, 10)]
     for adjacency, truth in loaded:
-        terrain = Terrain(LocalOperator(nc.Graph.from_scipy(adjacency).adjacency), evidence.ROWS)
-        sets = [np.flatnonzero(truth == code).astype(np.int32) for code in range(truth.max() + 1)]
-        sets = [members for members in sets if 25 <= len(members) <= len(truth) / 2]
-        for draw in range(min(SETS_OF_A_GRAPH, 5 * len(sets))):
-            members = rng.permutation(sets[draw % len(sets)])
-            yield terrain, members, max(10, len(members) // (5 if len(members) < 1000 else 20))
+        yield from records(nc.Graph.from_scipy(adjacency), truth, SETS_OF_A_GRAPH, PLAIN_STAGES)
 
 
-def fit(names: tuple[str, ...]) -> Prior:
-    rng, contests = np.random.default_rng(1), []
-    for terrain, members, given in cases():
-        (found,) = gather(terrain, [Query(members[:given])], 0)
-        others = np.setdiff1d(found.candidates, members)
-        contests.append(found.contests(names, evidence.FOLDS, rng.choice(members[given:], 200), others))
-    samples = [contest.take(slice(40)) for contest in contests]
-    pooled, unit = Examples(*(np.concatenate(part, axis=-1) for part in zip(*samples, strict=True))), np.eye(len(names))
-    common = Prior(fit_logit(pooled, Prior(np.zeros(len(names)), unit)), 0.3 * unit)
-    weights = np.array([fit_logit(contest, common) for contest in contests])
-    return Prior(weights.mean(axis=0), SHRINKAGE * (np.cov(weights.T) + 0.01 * unit))
+def attributed_records() -> Iterator[Record]:
+    for problem in map(attributed_sets.load, ATTRIBUTED):
+        if problem.task != "numeric" and problem.graph.n_edges < 500_000:
+            yield from records(problem.graph, np.nan_to_num(problem.truth, nan=-1), 4, ATTRIBUTED_STAGES)
 
 
-def main() -> None:
-    stored = {}
-    for stage, (names, _) in evidence.PRIORS.items():
-        mean, covariance = prior = fit(names)
-        evidence.PRIORS[stage] = names, prior  # the next stage builds on this one
-        stored[stage] = {
-            "mean": dict(zip(names, mean.round(3), strict=True)),
-            "covariance": covariance.round(4).tolist(),
-        }
-        print(stage, json.dumps(stored[stage]["mean"]))
-    text = re.sub(r"\[[^][]*]", lambda row: json.dumps(json.loads(row[0])), json.dumps(stored, indent=1))
-    evidence.FILE.write_text(text + "\n", encoding="utf-8")
+def records(graph: nc.Graph, truth: np.ndarray, count: int, stages: tuple[str, ...]) -> Iterator[Record]:
+    """Every fourth task has known negatives."""
+    codes = [code for code in np.unique(truth[truth >= 0]) if 25 <= np.sum(truth == code) <= len(truth) / 2]
+    ranker = Ranker(graph.adjacency, graph.attributes)
+    for draw, code in enumerate(np.resize(RNG.permutation(codes), min(count, 5 * len(codes)))):
+        members, others = (RNG.permutation(np.flatnonzero(own)).astype(np.int32) for own in (truth == code, truth >= 0))
+        given = max(10, len(members) // (RNG.choice([5, 10]) if len(members) < 1000 else RNG.choice([20, 60])))
+        negatives, others = np.split(others[truth[others] != code], [3 * given * (draw % 4 == 3)])
+        found = recorded(ranker, Query(members[:given], negatives), members[given:], others)
+        yield from (record for record in found if record[0] in stages)
 
 
-if __name__ == "__main__":
-    main()
+def recorded(ranker: Ranker, query: Query, members: np.ndarray, others: np.ndarray) -> list[Record]:
+    found, worth = [], 1 + min(len(query.members), 300)  # the examples together count as the given members do
+
+    class PresenceRecorder(Presence):
+        def weigh(self, stage: str, terms: Terms) -> tuple[dict[str, float], float]:
+            last = np.full(EXAMPLES, self.runs.shape[1] - 1)
+            examples = self.examples(terms, RNG.choice(members, EXAMPLES), last, others, worth / EXAMPLES)
+            found.append((f"rank {stage}", [*terms], examples))
+            return super().weigh(stage, terms)
+
+    class BackgroundRecorder(Background):
+        def weigh(self, stage: str, terms: Terms) -> weighing.Weights:
+            runs, sides = self.runs, [np.setdiff1d(own, self.runs.nodes) for own in (others, members)]
+            counts = np.maximum(10 * EXAMPLES * runs.shares[-1, :2], 1).astype(int)
+            nodes = np.concatenate([RNG.choice(side, count) for side, count in zip(sides, counts, strict=True)])
+            targets = np.repeat(np.eye(2, runs.shape[2], dtype=np.float32), counts, axis=0)
+            importance = np.full(len(nodes), worth / counts[1], np.float32)
+            examples = weighing.examples_at(runs, terms, nodes, runs.shape[1] - 1, targets, importance)
+            found.append((f"rank {stage}", [*terms], examples))
+            return super().weigh(stage, terms)
+
+    ranker.presence, ranker.background = PresenceRecorder, BackgroundRecorder
+    ranker.scores(query, int(RNG.integers(1000, 2**31)))
+    return found

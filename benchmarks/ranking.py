@@ -1,17 +1,19 @@
-"""`rank` from known members alone: `python -m benchmarks.ranking accuracy|million|labels`."""
+"""`rank` from known members alone: `python -m benchmarks.ranking accuracy|attributes|million|labels`."""
 
 import resource
 import sys
 import time
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 import nodecast as nc
-from benchmarks import graphs
+from benchmarks import attributed_sets, graphs
 from benchmarks.timing import best_time, print_table
 from nodecast.base.metrics import average_precision
 from nodecast.evaluation.ranking_trials import pagerank
+from nodecast.graph.attributes import Attributes
 from nodecast.methods.auto.ranking.scoring import GIVEN, Query, scores
 
 OVERLAPPING = ("krogan", "yeast_string_physical")
@@ -38,7 +40,7 @@ def mean_average_precisions(name: str) -> np.ndarray:
     asked = [Query(rng.permutation(nodes)[: max(10, len(nodes) // 5)].astype(np.int32)) for nodes in sets]
     found, everyone = [], np.arange(graph.n_nodes)
     for nodes, query, ours, visits in zip(
-        sets, asked, scores(adjacency, asked, 0), pagerank(adjacency, asked), strict=True
+        sets, asked, scores(adjacency, Attributes(), asked, 0), pagerank(adjacency, asked), strict=True
     ):
         count, tested = matrix @ np.isin(everyone, query.members), ours != GIVEN
         is_member = np.isin(everyone, nodes)[tested]
@@ -54,6 +56,44 @@ def accuracy() -> None:
     rows["geometric mean"] = np.exp(np.log([*rows.values()]).mean(axis=0))
     header = ("set", "nodecast", "PageRank", "over degree", "neighbours", "x PageRank", "x the best")
     print_table(header, ([name, *(f"{value:.3f}" for value in row)] for name, row in rows.items()))
+
+
+def attributed_cases() -> Iterator[tuple[str, nc.Graph, np.ndarray]]:
+    """A graph, and whether each node is of its smallest class of 100 nodes or more. None took part in the fit."""
+    folder = attributed_sets.DATA / "amlsim"
+    accounts = pd.read_csv(folder / "nodes.csv.gz", index_col="nodeid")
+    graph = nc.read_graph(folder / "transactions.csv.gz", directed=True, edge_features=["value", "time"])
+    accounts = accounts.set_axis(accounts.index.astype(type(graph.nodes[0]))).loc[graph.nodes]
+    yield "amlsim", graph.with_features(accounts, skip=["isFraud", "fraudStep"]), accounts["isFraud"].to_numpy() == 1
+    for problem, name in ((attributed_sets.load(name), name) for name in attributed_sets.UNSEEN):
+        if problem.task != "numeric":
+            sizes = pd.Series(problem.truth).value_counts()
+            yield (
+                name,
+                problem.graph,
+                np.where(np.isnan(problem.truth), np.nan, problem.truth == sizes[sizes >= 100].idxmin()),
+            )
+
+
+def attributes() -> None:
+    """Average precision, with a tenth of the nodes known: from the members among them, or from all of them."""
+
+    def precisions(graph: nc.Graph, truth: np.ndarray, seed: int) -> list[float]:
+        order = np.random.default_rng(seed).permutation(np.flatnonzero(truth >= 0))
+        given, hidden = np.split(order, [len(order) // 10])
+        members, negatives = (graph.nodes[given[truth[given] == code]] for code in (1, 0))
+        plain = nc.Graph.from_edges(*graph.edges(), graph.nodes)
+        found = [nc.rank(*asked) for asked in ((plain, members), (graph, members), (graph, members, negatives))]
+        found = [scores[graph.nodes[hidden]].to_numpy() for scores in found]
+        labels = pd.Series(truth[given].astype(int), graph.nodes[given])
+        found.append(np.nan_to_num(nc.predict(graph, labels).probabilities[hidden, 1]))
+        return [average_precision(scores, truth[hidden] == 1) for scores in found]
+
+    means = {
+        name: np.mean([precisions(*case, seed) for seed in range(3)], axis=0) for name, *case in attributed_cases()
+    }
+    header = ("set", "edges alone", "with attributes", "and negatives", "predict")
+    print_table(header, ([name, *(f"{value:.3f}" for value in row)] for name, row in means.items()))
 
 
 def million() -> None:
@@ -91,4 +131,5 @@ def labels(count: int = 5000) -> None:
 
 
 if __name__ == "__main__":
-    {"accuracy": accuracy, "million": million, "labels": labels}[sys.argv[1] if sys.argv[1:] else "accuracy"]()
+    parts = {"accuracy": accuracy, "attributes": attributes, "million": million, "labels": labels}
+    parts[sys.argv[1] if sys.argv[1:] else "accuracy"]()

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nodecast.api.queries import queries, usable_attributes
 from nodecast.core.arrays import Ints
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.grouping import group
@@ -16,9 +17,8 @@ from nodecast.core.notes import warning
 from nodecast.core.progress import progress
 from nodecast.core.types import ColumnLike, Frame, GraphLike, SupportsItems
 from nodecast.graph.columns import to_list
-from nodecast.graph.graph import Graph
 from nodecast.methods.auto.ranking import selection
-from nodecast.methods.auto.ranking.scoring import NONE, Query, scores
+from nodecast.methods.auto.ranking.scoring import scores
 from nodecast.methods.auto.ranking.support import SHOWN, supporters
 from nodecast.tables.coerce import as_graph
 from nodecast.tables.sets import Sets
@@ -84,37 +84,6 @@ def rank(
     return series
 
 
-def queries(graph: Graph, sets: Sets, negatives: Any) -> tuple[list[Query], list[str]]:
-    """Each set on the graph's integers, and notes. Negatives without a label count for every set."""
-    if not len(sets.nodes):
-        raise InputError("There is no known member. Name at least one node of the graph.")
-    members, notes = sets.locate(graph)
-    if empty := [code for code, nodes in enumerate(members) if not len(nodes)]:
-        if sets.labels is None or len(empty) == len(sets):
-            raise InputError("None of the known members is in the graph.")
-        notes.append(f"labels with no member in the graph: {len(empty):,}, such as {sets.labels[empty[0]]!r}")
-    others = sets.opposed(negatives)
-    if others is None:
-        return [*map(Query, members)], notes
-    found, remarks = others.locate(graph)
-    if others.labels is None:
-        opposed = found * len(sets)
-    else:
-        codes = np.full(len(others), -1) if sets.labels is None else sets.labels.find(others.labels.column)
-        for code in np.flatnonzero(codes < 0)[:1]:
-            raise InputError(
-                f"The negatives have the label {others.labels[code]!r}, which no known member has. Use the members' "
-                "labels, or give a plain list of nodes that are in no set."
-            )
-        by_code = dict(zip(codes.tolist(), found, strict=True))
-        opposed = [by_code.get(code, NONE) for code in range(len(sets))]
-    for code, pair in enumerate(zip(members, opposed, strict=True)):
-        for node in np.intersect1d(*pair, assume_unique=True)[:1]:
-            of = "" if sets.labels is None else f" of {sets.labels[code]!r}"
-            raise InputError(f"{graph.index[node]!r} is both a known member and a known negative{of}. Keep one.")
-    return [*map(Query, members, opposed)], notes + [f"negatives {remark}" for remark in remarks]
-
-
 class Ranking:
     """The rows that `rank` keeps."""
 
@@ -142,7 +111,9 @@ class Ranking:
             self.notes.append(warning(f"every node is a member or a negative, so none is left to rank. {advice}"))
         rows = min(top or nodes, nodes) * min(per_node or sets, sets)
         check_memory(_ROW_BYTES * rows, f"A table of {rows:,} rows", "Ask for fewer, with top or per_node.")
-        each = scores(self.graph.adjacency, self.queries, seed)
+        attributes = usable_attributes(self.graph, self.sets, self.queries)
+        self.notes += attributes.notes
+        each = scores(self.graph.adjacency, attributes, self.queries, seed)
         if not all_nodes and (wanted := self.graph.first_kind) is not None:
             each = (np.where(wanted, own, -1.0) for own in each)  # below 0, as the given nodes are
         self.rows = selection.by_node(each, nodes, per_node) if per_node else selection.by_label(each, top)

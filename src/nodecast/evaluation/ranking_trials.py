@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nodecast.api.ranking import queries
+from nodecast.api.queries import queries, usable_attributes
 from nodecast.base import metrics
 from nodecast.core.arrays import Floats, Ints
 from nodecast.core.errors import InputError, whole_number
@@ -94,10 +94,12 @@ def try_ranking(graph: Any, positives: Any, negatives: Any, share: float, repeat
         raise InputError(f"share must be between 0 and 1, not {share!r}.")
     graph, sets, rng = as_graph(graph), Sets.of(positives), np.random.default_rng(seed)
     whole, notes = queries(graph, sets, negatives)
+    attributes = usable_attributes(graph, sets, whole)
+    notes += attributes.notes
     tried = {code: whole[code] for code in _chosen(whole, rng, notes)}
     draws = [(code, repeat) for code in tried for repeat in range(repeats)]
     asked = [_subsampled(whole[code], share, rng) for code, _ in draws]
-    rankings = zip(scores(graph.adjacency, asked, seed), pagerank(graph.adjacency, asked), strict=True)
+    rankings = zip(scores(graph.adjacency, attributes, asked, seed), pagerank(graph.adjacency, asked), strict=True)
     rows, curves = [], np.zeros((len(METHODS), len(RECALLS)))
     with progress("Evaluating", len(asked)) as advance, listening(None):
         for (ours, theirs), (code, repeat), query in zip(rankings, draws, asked, strict=True):

@@ -1,7 +1,7 @@
 """Keep the answer out of the features: the labels' own column, and columns that stand in for it."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -43,6 +43,25 @@ def checked_attributes(graph: Graph, labels: Labels, positions: Ints | None = No
         doubt = f"{name!r} alone all but decides the class {labels.classes[code]!r}{others}"
         notes.append(warning(f"{doubt}. If it is known only once the label is, leave it out {advice}."))
     return replace(attributes, features=features, notes=tuple(notes))
+
+
+def without_marks(attributes: Attributes, sets: Sequence[Ints]) -> Attributes:
+    """Without the columns in which the members of a set, and no other node, have one value."""
+    if (features := attributes.features) is None:
+        return attributes
+    columns = [(name, features.numbers[:, at]) for at, name in _scalars(features.number_names)]
+    marks = [
+        name
+        for name, column in (*columns, *zip(features.category_names, features.categories.T, strict=True))
+        if any(_marks(column, members) for members in sets if len(members) >= _FEWEST)
+    ]
+    notes = (f"{name!r} is not used as a feature: it marks the known members" for name in marks)
+    return replace(attributes, features=without_columns(features, marks), notes=(*attributes.notes, *notes))
+
+
+def _marks(column: Array, members: Ints) -> bool:
+    value = column[members[0]]
+    return bool((column[members] == value).all() and np.count_nonzero(column == value) == len(members))
 
 
 def _leaks(features: FeatureMatrix, labels: Labels, nodes: Ints, codes: Ints) -> Iterator[tuple[str, str]]:

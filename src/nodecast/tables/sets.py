@@ -39,6 +39,7 @@ class Sets:
     notes: tuple[str, ...] = ()  # how a reader understood its file
     negatives: Sets | None = None  # the known non-members, where a column of flags gave them too
     rows: int | None = None  # how many there were, if the nodes are row numbers
+    column: str | None = None  # the name of the column that held the labels
 
     @classmethod
     def of(cls, given: Any, what: str = "The positives") -> Sets:
@@ -74,14 +75,15 @@ class Sets:
         """A set for each label. With `flags`, a column of 1 and 0, or the like, is one set and its negatives."""
         given = ~missing(pairs.values)
         nodes, labels, notes = select(pairs.nodes, given), select(pairs.values, given), pairs.table.notes
-        sets = cls.from_columns(nodes, labels, notes)
+        sets = replace(cls.from_columns(nodes, labels, notes), column=pairs.table.names[pairs.label])
         names = to_list(sets.labels.column) if flags and sets.labels is not None and len(sets) == 2 else []
         texts = [str(name).lower().removesuffix(".0") for name in names]
         for yes in (texts.index(flag[0]) for flag in _FLAGS if set(flag) == set(texts)):
             members = sets.pairs[0] == yes
             note = f"{names[yes]!r} marks the members, and {names[1 - yes]!r} the negatives"
             negatives = cls.from_columns(select(nodes, ~members))
-            return replace(cls.from_columns(select(nodes, members), None, [*notes, note]), negatives=negatives)
+            flagged = cls.from_columns(select(nodes, members), None, [*notes, note])
+            return replace(flagged, negatives=negatives, column=sets.column)
         return sets
 
     @classmethod

@@ -11,6 +11,7 @@ from nodecast.methods.auto import glm
 from nodecast.methods.auto.runs import RULED_OUT, Runs, Terms
 
 VARIANCE = {"graph": 0.08, "features": 0.1, "refinement": 0.03}  # of each weight, from task to task
+VARIANCE |= {"diffusion": 0.03, "neighbours": 0.03}  # the first stages of ranking
 _SHARED_VARIANCE = 0.2  # of a factor that is common to all the weights
 _EVEN_ODDS = 16  # held-out labels at which the evidence and the shares alone start level; with fewer, it leads
 _PSEUDOCOUNT = 2  # examples that pull the variance of the errors towards that of the values

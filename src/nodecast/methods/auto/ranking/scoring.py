@@ -1,4 +1,4 @@
-"""Score every node for each of many sets, a few sets at a time."""
+"""Score every node for each of many sets."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -6,21 +6,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodecast.core.arrays import Array, Floats, Ints
+from nodecast.base.folds import fold_numbers
+from nodecast.base.reach import joined_components
+from nodecast.core.arrays import Array, Bools, Floats, Ints
+from nodecast.core.blas import one_blas_thread
 from nodecast.core.memory import check_memory
-from nodecast.core.progress import progress
+from nodecast.core.progress import listening, progress
+from nodecast.core.threads import in_parallel
 from nodecast.diffusion.operator import LocalOperator
-from nodecast.diffusion.spmm import padded_zeros
 from nodecast.graph.adjacency import Adjacency
-from nodecast.methods.auto.ranking.evidence import BANDS, POLLS, ROWS, SetEvidence
-from nodecast.methods.auto.terrain import Terrain
+from nodecast.graph.attributes import Attributes
+from nodecast.methods.auto.batch import SMALL
+from nodecast.methods.auto.inputs import Inputs
+from nodecast.methods.auto.ranking.background import Background, sample
+from nodecast.methods.auto.ranking.presence import Folds, Presence
 from nodecast.trees.breadth_first import breadth_first
 
 GIVEN = -1.0  # the score of a known member or negative; that of an unreachable node is 0
 NONE = np.empty(0, np.int32)
 
-_TOGETHER, _MOST_CELLS = 8, 16_000_000  # the sets that share a pass over the edges, and the size of one feature of them
-_NODE_BYTES = 400  # for each set in hand
+_FOLDS = 3
+_FEWEST = 5  # members from which directions, types or another reading of the weights can be learned
+_ODDS_ON_GIVEN = 4.0  # the log odds by which another reading of the weights must be likelier
+_TOGETHER = 16  # sets of a small graph that are shared among the threads
+_NODE_BYTES = 400
 _LEVELS = 4096  # in one unit of log odds. Finer differences are rounding errors, and become ties
 _COARSE = 256  # levels that count as one in choosing the intercept
 _LINEAR = 8  # log odds beyond this grow only logarithmically, so that scores stay apart from 0 and 1
@@ -31,60 +40,78 @@ class Query(NamedTuple):
     negatives: Ints = NONE
 
 
-def scores(graph: Adjacency, queries: Sequence[Query], seed: int) -> Iterator[Floats]:
+def scores(graph: Adjacency, attributes: Attributes, queries: Sequence[Query], seed: int) -> Iterator[Floats]:
     """For each query, a score for every node. It does not depend on the other queries."""
-    together = max(1, min(len(queries), _TOGETHER, _MOST_CELLS // (ROWS * graph.n_nodes)))
-    needed = _NODE_BYTES * together * graph.n_nodes + 4 * len(graph.indices)
+    needed = _NODE_BYTES * graph.n_nodes + 4 * len(graph.indices)
     check_memory(needed, "Ranking", "Use a smaller graph: --min-weight drops light edges.")
-    terrain = Terrain(LocalOperator(graph), ROWS * together)
-    opposition: dict[bytes, Array] = {}
+    ranker, together = Ranker(graph, attributes), _TOGETHER if _is_small(graph) and not attributes else 1
     with progress("Ranking", len(queries)) as advance:
         for start in range(0, len(queries), together):
-            batch = queries[start : start + together]
-            opposed = {query.negatives.tobytes(): query.negatives for query in batch if len(query.negatives)}
-            if opposed.keys() - opposition.keys():  # often every set has the same negatives
-                against = gather(terrain, [*map(Query, opposed.values())], seed)
-                opposition = {key: evidence.conclude() for key, evidence in zip(opposed, against, strict=True)}
-            for query, evidence in zip(batch, gather(terrain, batch, seed), strict=True):
-                yield _finished(graph, evidence, evidence.conclude(opposition.get(query.negatives.tobytes())))
-                advance(1)
+            with one_blas_thread(), listening(None):
+                found = in_parallel(lambda query: ranker.scores(query, seed), queries[start : start + together])
+            yield from found
+            advance(len(found))
 
 
-def gather(terrain: Terrain, queries: Sequence[Query], seed: int) -> list[SetEvidence]:
-    """Diffuse each set's members, form a belief about every node from that, and poll the neighbours' beliefs."""
-    sets = {ROWS * at: SetEvidence(terrain, *query, seed) for at, query in enumerate(queries)}
-    sources = [(first + rows, *rest) for first, evidence in sets.items() for rows, *rest in [evidence.sources()]]
-    rows, nodes, values = map(np.concatenate, zip(*sources, strict=True))
-    for name, band in zip(BANDS, terrain.diffuse(nodes, rows, values, [*BANDS.values()]), strict=True):
-        for first, evidence in sets.items():
-            evidence.observe(name, band[first : first + ROWS])
-    beliefs, polled = (padded_zeros(terrain.n_nodes, terrain.n_classes, np.float32) for _ in range(2))
-    for first, evidence in sets.items():
-        beliefs[:, first : first + ROWS] = evidence.beliefs().T
-    for name in POLLS:
-        terrain.network.average(beliefs, polled)
-        for first, evidence in sets.items():
-            evidence.observe(name, polled[:, first : first + ROWS].T.copy())
-        beliefs, polled = polled, beliefs
-    return [*sets.values()]
+class Ranker:
+    presence, background = Presence, Background  # the script that fits the constants records their terms
 
+    def __init__(self, graph: Adjacency, attributes: Attributes) -> None:
+        self._graph, self._component = graph, joined_components(graph, attributes)
+        self._inputs = Inputs(LocalOperator(graph), attributes, graph)  # reordering would cost more than so few steps
 
-def _finished(graph: Adjacency, evidence: SetEvidence, log_odds: Array) -> Floats:
-    """Scores between 0 and 1 that add up to about the number of members. Remote nodes follow the rest, by distance."""
-    result, candidates = np.zeros(graph.n_nodes), evidence.candidates
-    result[evidence.members] = result[evidence.negatives] = GIVEN
-    if len(candidates):
-        level = np.rint((log_odds[candidates] - log_odds[candidates].max()) * _LEVELS).astype(np.int64)
-        if (remote := evidence.is_remote[candidates]).any():
-            steps = breadth_first(graph, evidence.members, evidence.is_remote).hops[candidates[remote]]
+    def scores(self, query: Query, seed: int) -> Floats:
+        inputs, rng = self._inputs, np.random.default_rng(seed)
+        is_candidate = np.bincount(self._component[query.members], minlength=self._component.max() + 1) > 0
+        is_candidate = is_candidate[self._component]
+        is_candidate[query.members] = is_candidate[query.negatives] = False
+        result, candidates = np.zeros(len(is_candidate)), np.flatnonzero(is_candidate)
+        result[query.members] = result[query.negatives] = GIVEN
+        if not len(candidates):
+            return result
+        enough, has_features = len(query.members) >= _FEWEST, inputs.features is not None
+        extended = has_features or (enough and bool(inputs.attributes))
+        n_held = _FOLDS if extended or _is_small(self._graph) else 1
+        members, negatives = _folds(query.members, n_held, rng), _folds(query.negatives, n_held * extended, rng)
+        presence = self.presence(inputs.structure, members, negatives, n_held + 1, is_candidate, seed)
+        best = presence.merit + _ODDS_ON_GIVEN
+        for other in self._inputs.reweighted.values() if enough else ():
+            rival = self.presence(other.structure, members, negatives, n_held + 1, is_candidate, seed)
+            if rival.merit > best:
+                inputs, presence, best = other, rival, rival.merit
+        log_odds = presence.log_odds()
+        remote = is_candidate & (presence.proximity.walk[:, -1, 0] < presence.proximity.negligible)
+        if extended:
+            sampled = _folds(sample(candidates, len(query.members), len(query.negatives), rng), n_held, rng)
+            others = Folds(*map(np.concatenate, zip(negatives, sampled, strict=True)))
+            log_odds, remote = self.background(inputs, members, others, log_odds).log_odds(), remote & False
+        else:
+            log_odds = log_odds[:, -1, 0]
+        result[candidates] = self._calibrated(log_odds[candidates], candidates, query.members, remote)
+        return result
+
+    def _calibrated(self, log_odds: Array, candidates: Array, members: Ints, is_remote: Bools) -> Floats:
+        """Scores between 0 and 1 that add up to about the number of members. Remote nodes follow, by distance."""
+        level = np.rint((log_odds - log_odds.max()) * _LEVELS).astype(np.int64)
+        if is_remote.any():
+            remote = is_remote[candidates]
+            steps = breadth_first(self._graph, members, is_remote).hops[candidates[remote]]
             level[remote] = level.min(where=~remote, initial=0) - steps
-        wanted = min(len(evidence.members), len(candidates) / 2)
+        wanted = min(len(members), len(candidates) / 2)
         counts = np.bincount(-level // _COARSE)
         bins = np.arange(len(counts)) * _COARSE + _COARSE // 2
         shifts = range(-_LINEAR * _LEVELS * 8, bins[-1] + _COARSE, _COARSE)
         shift = shifts[bisect_left(shifts, wanted, key=lambda shift: float(counts @ _chance(shift - bins))) - 1]
-        result[candidates] = _chance(level + shift)
-    return result
+        return _chance(level + shift)
+
+
+def _is_small(graph: Adjacency) -> bool:
+    return len(graph.indices) + graph.n_nodes <= SMALL
+
+
+def _folds(nodes: Ints, n_held: int, rng: np.random.Generator) -> Folds:
+    fold = fold_numbers(np.zeros(len(nodes), np.int32), _FOLDS, rng)
+    return Folds(np.sort(nodes), np.where(fold < n_held, fold, -1))
 
 
 def _chance(level: Array) -> Floats:

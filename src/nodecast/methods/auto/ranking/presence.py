@@ -1,0 +1,97 @@
+"""The first stages of ranking, on the plain graph: evidence under which held-out members stand out from other nodes.
+
+No label says who is not a member. So each held-out member is an example whose classes are itself and some nodes
+drawn at random (negative sampling). A few of those are members too, which only weakens the weights.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nodecast.core.arrays import Array, Bools, Ints
+from nodecast.methods.auto import glm, weighing
+from nodecast.methods.auto.batch import CONSTANTS
+from nodecast.methods.auto.evidence.proximity import HUB_POWER, Proximity
+from nodecast.methods.auto.runs import Rows, Runs, Terms
+from nodecast.methods.auto.structure import Structure
+
+_SAMPLED = 16  # random nodes for each example
+_FEWEST_EXAMPLES, _MOST_EXAMPLES = 60, 600
+_WALK_WEIGHT = 0.1  # it orders the nodes at which every other term is near its floor
+_NEGATIVE_RANGE = 1e-3  # of the negatives' walk, below its highest: to be still farther from them is no merit
+
+
+class Folds(NamedTuple):
+    """Nodes, and the run in which each is held out, or -1."""
+
+    nodes: Ints
+    held_out_in: Ints
+
+
+class Presence:
+    """Diffuses the members when made. `candidates` marks the nodes to be ranked."""
+
+    def __init__(
+        self, structure: Structure, members: Folds, negatives: Folds, n_runs: int, candidates: Bools, seed: int
+    ) -> None:
+        self._rng, self._pool = np.random.default_rng(seed), np.flatnonzero(candidates)
+        component = structure.operator.component
+        sizes = np.bincount(component).astype(np.float32)
+        # Evidence piles up on an island that holds a member, which must not set the floors for the mainland.
+        importance = candidates * (sizes / sizes.max())[component] if len(sizes) > 1 else candidates
+        self.runs, self._negatives = runs, _ = _runs(structure, members, n_runs), negatives
+        self.proximity, self._against = Proximity(runs, importance), Terms()
+        if len(negatives.nodes):
+            walk = Proximity(_runs(structure, negatives, n_runs), importance).walk
+            floor = _NEGATIVE_RANGE * float(walk[candidates, -1].max(initial=0)) + 1e-30
+            self._against["negatives"] = runs.family.link(walk, floor).__getitem__
+        shared = np.bincount(component[members.nodes])[component[members.nodes[runs.held]]] > 1
+        self._held = self._rng.permutation(runs.held[shared])[:_MOST_EXAMPLES]
+        self._learns = self.proximity.is_clustered and len(self._held) > 0 and len(self._pool) > 0
+        self.weights, self.merit = self.weigh("diffusion", self.proximity.terms) if self._learns else ({}, -np.inf)
+
+    def log_odds(self) -> Array:
+        """[node, run, 1], up to a constant. Where no member is near another, a plain walk does better than the prior."""
+        runs, terms = self.runs, self._against
+        if self._learns:
+            terms = terms | self.proximity.terms | self.proximity.around(self._beliefs())
+            weights = self.weigh("neighbours", terms)[0] | {"walk": _WALK_WEIGHT}
+        else:
+            weights = {"walk": 1.0, "negatives": CONSTANTS["rank neighbours"]["negatives"]}
+        terms = self.proximity.terms | terms | {"walk": self._walk}
+        weights["degree"] = weights.get("degree", 0) + weights["walk"] * float(HUB_POWER)
+        return runs.evaluated(runs.combined(terms, weights, False))
+
+    def weigh(self, stage: str, terms: Terms) -> tuple[dict[str, float], float]:
+        """The weights, and the log marginal likelihood of the held-out members."""
+        repeats = max(1, _FEWEST_EXAMPLES // len(self._held))  # with other samples; a member still counts once
+        held = np.tile(self._held, repeats)
+        examples = self.examples(terms, self.runs.nodes[held], self.runs.held_out_in[held], self._pool, 1 / repeats)
+        posterior = glm.fit(self.runs.family, examples, weighing.prior(stage, CONSTANTS[f"rank {stage}"], [*terms]))
+        return dict(zip(terms, posterior.weights.tolist(), strict=True)), posterior.log_marginal
+
+    def examples(self, terms: Terms, members: Ints, run: Ints, pool: Array, importance: float) -> glm.Examples:
+        """Each of `members`, in its run, with nodes sampled from `pool`."""
+        nodes = np.column_stack([members, pool[self._rng.integers(len(pool), size=(len(members), _SAMPLED))]])
+        flat, runs = nodes.ravel(), np.repeat(run, 1 + _SAMPLED)
+        table = np.hstack([self.runs.at(term, flat, runs) for term in terms.values()]).reshape(*nodes.shape, -1)
+        offset, targets = np.zeros((2, *nodes.shape), np.float32)
+        targets[:, 0] = 1
+        return glm.Examples(table, offset, targets, np.full(len(members), importance, np.float32))
+
+    def _walk(self, rows: Rows) -> Array:
+        return self.runs.family.link(self.proximity.walk[rows], 1e-30)
+
+    def _beliefs(self) -> Array:
+        """That each node is a member: one half where it scores as the held-out members typically do."""
+        runs, scores = self.runs, self.runs.combined(self.proximity.terms, self.weights, False)
+        middle = np.median(runs.at(scores, runs.nodes[self._held], runs.held_out_in[self._held]))
+        beliefs = runs.clamp(runs.evaluated(lambda rows: 1 / (1 + np.exp((middle - scores(rows)).clip(-30, 30)))))
+        nodes, held_out_in = self._negatives
+        beliefs[nodes, :, 0] *= held_out_in[:, None] == np.arange(runs.shape[1])
+        return beliefs
+
+
+def _runs(structure: Structure, labels: Folds, n_runs: int) -> Runs:
+    targets, everywhere = np.ones((len(labels.nodes), 1)), np.zeros(structure.n_nodes, np.int32)
+    return Runs(structure, glm.Categorical(), labels.nodes, targets, labels.held_out_in, n_runs, everywhere)
