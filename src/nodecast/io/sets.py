@@ -1,6 +1,7 @@
 """Read the known members of one set, or of many."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import IO
 
 from nodecast.core.errors import InputError
@@ -9,9 +10,10 @@ from nodecast.graph.columns import Column
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import factorize
 from nodecast.graph.spelling import Spelling
-from nodecast.io.formats import Dialect, as_table, format_of, opened
+from nodecast.io.aliases import Aliases
+from nodecast.io.formats import Content, Dialect, as_table, format_of, opened
 from nodecast.io.gaf import parse_gaf
-from nodecast.io.labels import LabelReader, known_ids, translated
+from nodecast.io.labels import Known, LabelReader, known_ids, translated
 from nodecast.io.source import Source
 from nodecast.tables import names
 from nodecast.tables.classes import check_spellings, joined_labels, matched, with_one_spelling
@@ -61,7 +63,7 @@ def read_sets(
     graph : Graph, optional
         The graph that the sets are for, as in `read_labels`.
     aliases : path, open file or frame, optional
-        A table that gives the id in ``graph`` for each id of this file.
+        A table that gives the id in ``graph`` for each id of this file. `rank` then shows these names.
     separator : str, optional
         What parts several labels in one cell, as ``";"`` does in ``T2;T20``.
     unlabelled : list of str, optional
@@ -108,14 +110,30 @@ def read_sets(
     if isinstance(source, Source) and format_of(source, dialect) == "gaf":
         known = Spelling(graph.index) if graph is not None and aliases is None else known
         table = translated(parse_gaf(source.name, source.utf8(encoding).decode(), node, known), 0, known)
-        return Sets.from_columns(table.ids(0), None if as_list else table.cells(1), table.notes)
+        sets = Sets.from_columns(table.ids(0), None if as_list else table.cells(1), table.notes)
+    else:
+        sets = _from_table(reader, source, graph, known, as_list, separator, unlabelled, as_classes)
+    return replace(sets, names=known.names()) if isinstance(known, Aliases) else sets
+
+
+def _from_table(
+    reader: LabelReader,
+    source: Content | Source,
+    graph: Graph | None,
+    known: Known,
+    as_list: bool,
+    separator: str | None,
+    unlabelled: Sequence[str | int] | None,
+    as_classes: bool,
+) -> Sets:
+    node, label, first_node, header = reader.node, reader.label, reader.first_node, reader.header
     table = as_table(content := reader.load(source))
     if as_list or (label is None and len(table.filled()) == 1):
         ids, notes = reader.ids(table, known)
         if not as_list:
             _refuse_classes(table.name, ids, graph)
         return Sets.from_columns(ids, None, notes)
-    if label is None and node is None and aliases is None and first_node is None and isinstance(content, Table):
+    if label is node is first_node is None and not isinstance(known, Aliases) and isinstance(content, Table):
         headed = table.with_header(header, _heads_flags, "labels-header")
         if (sets := Sets.from_multi_hot(headed)) is not None:
             return sets

@@ -52,22 +52,25 @@ def draw(scene: Scene, classes: list[Any], sizes: Ints, title: str, interactive:
                 tags = {code: str(number) for number, code in enumerate(coloured, 1)}
                 names = {code: f"{tags[code]}: {name}" for code, name in names.items()}
             _name_classes(axes, scene, {code: tags[code] for code in ranked[: len(coloured)]})
-        entries = [(f"{names[code]} ({sizes[code]:,})", _mark(colours[code])) for code in coloured]
+        entries = [(f"{names[code]} ({sizes[code]:,})", mark(colours[code])) for code in coloured]
         if others := len(classes) - len(coloured):
-            entries.append((f"{others:,} other classes", _mark(GREY)))
-        _legend(figure, entries, loc="outside right upper", ncols=columns, title="Label (nodes)", alignment="left")
-        _legend(figure, _key(scene), loc="outside lower left", ncols=5)
+            entries.append((f"{others:,} other classes", mark(GREY)))
+        legend(figure, entries, loc="outside right upper", ncols=columns, title="Label (nodes)", alignment="left")
+        legend(figure, _key(scene), loc="outside lower left", ncols=5)
     return figure
+
+
+def draw_edges(axes: Any, points: Floats, edges: Edges) -> None:
+    from matplotlib.collections import LineCollection
+
+    opacity = float(np.clip(15 / np.sqrt(len(edges.source) + 1), 0.12, 0.7))
+    lines = np.stack([points[edges.source], points[edges.target]], axis=1)
+    axes.add_collection(LineCollection(list(lines), colors=GREY, linewidths=0.3 + opacity, alpha=opacity, zorder=1))
 
 
 def _graph(axes: Any, scene: Scene, colours: Floats, order: Array) -> None:
     """Nodes are drawn in this order, which leaves those of small classes on top."""
-    from matplotlib.collections import LineCollection
-
-    points, (source, target, _) = scene.points, scene.edges
-    opacity = float(np.clip(15 / np.sqrt(len(source) + 1), 0.12, 0.7))
-    lines = np.stack([points[source], points[target]], axis=1)
-    axes.add_collection(LineCollection(list(lines), colors=GREY, linewidths=0.3 + opacity, alpha=opacity, zorder=1))
+    draw_edges(axes, points := scene.points, scene.edges)
     area, unreachable = float(np.clip(25_000 / len(points), 24, 110)), scene.codes < 0
     given, predicted = order[scene.given[order]], order[(~scene.given & ~unreachable)[order]]
     confidence, shades = scene.confidence[predicted], colours[predicted]
@@ -107,20 +110,20 @@ def _write(axes: Any, text: str, point: Floats, offset: tuple[int, int], ha: str
 
 
 def _key(scene: Scene) -> list[tuple[str, Any]]:
-    entries = [("given", _mark(GREY, marker="D", markeredgewidth=1, markeredgecolor="black"))]
+    entries = [("given", mark(GREY, marker="D", markeredgewidth=1, markeredgecolor="black"))]
     for text, confidence in (("predicted, 100% confident", 1.0), ("60%", 0.6), ("30%", 0.3)):
-        entries.append((text, _mark("#444444", markersize=8 * _size(confidence) ** 0.5, alpha=_opacity(confidence))))
-    return entries + [("unreachable", _mark(GREY, marker="x", markeredgewidth=1))] * bool((scene.codes < 0).any())
+        entries.append((text, mark("#444444", markersize=8 * _size(confidence) ** 0.5, alpha=_opacity(confidence))))
+    return entries + [("unreachable", mark(GREY, marker="x", markeredgewidth=1))] * bool((scene.codes < 0).any())
 
 
-def _mark(colour: Any, **style: Any) -> Any:
+def mark(colour: Any, **style: Any) -> Any:
     from matplotlib.lines import Line2D
 
     style = {"marker": "o", "markersize": 7, "markeredgewidth": 0, **style}
     return Line2D([], [], color=colour, linestyle="", **style)
 
 
-def _legend(figure: Any, entries: list[tuple[str, Any]], **style: Any) -> None:
+def legend(figure: Any, entries: list[tuple[str, Any]], **style: Any) -> None:
     marks = [mark for _, mark in entries]
     legend = figure.legend(marks, ["."] * len(marks), fontsize=9, handletextpad=0.2, columnspacing=1, **style)
     for text, (name, _) in zip(legend.get_texts(), entries, strict=True):

@@ -19,6 +19,7 @@ from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index, factorize
 from nodecast.graph.labels import Labels, class_order
 from nodecast.graph.matching import match, near_misses
+from nodecast.graph.names import NodeNames
 from nodecast.graph.spelling import Spelling
 from nodecast.tables.classes import split_label
 from nodecast.tables.frames import is_frame
@@ -40,6 +41,7 @@ class Sets:
     negatives: Sets | None = None  # the known non-members, where a column of flags gave them too
     rows: int | None = None  # how many there were, if the nodes are row numbers
     column: str | None = None  # the name of the column that held the labels
+    names: NodeNames | None = None  # what the aliases call the graph's nodes
 
     @classmethod
     def of(cls, given: Any, what: str = "The positives") -> Sets:

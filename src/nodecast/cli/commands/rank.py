@@ -70,6 +70,12 @@ def command(
     members: Members,
     top: Annotated[int | None, text("K", "Keep the best K nodes of each label.", "--top")] = None,
     per_node: Annotated[int | None, text("K", "Keep the best K labels of each node instead.", "--per-node")] = None,
+    significance: Annotated[
+        bool, switch("--significance", "Add p_value and q_value, against random sets of like degree.")
+    ] = False,
+    plot: Annotated[
+        str | None, text("FILE", "Also draw the members and their best candidates, as .png, .svg or .pdf.", "--plot")
+    ] = None,
     all_nodes: AllNodes = False,
     evaluate: Annotated[bool, switch("--evaluate", "Hide members, and measure how well they are found.")] = False,
     share: Annotated[float | None, text("X", "With --evaluate, the share given; by default 0.8.", "--share")] = None,
@@ -79,15 +85,17 @@ def command(
     """Find more nodes like the known members of a set, or of each of many.
 
     Writes the other nodes, best first, with the columns node, label (if sets have names), score, steps to the nearest
-    known member, and the members that support the row. With --evaluate it prints average precision and precision at
-    --top (by default 10) beside personalised PageRank; -o or --format then gives a row for each label.
+    known member, and the members that support the row. With --aliases, nodes get their names too. A .graphml file holds
+    the members and their best candidates (--top, by default 25), for Cytoscape. With --evaluate it prints average
+    precision and precision at --top (by default 10) beside personalised PageRank; -o or --format then gives a row for
+    each label.
     """
     from nodecast.api.ranking import Ranking, check_limits
+    from nodecast.api.subnetwork import CANDIDATES, Subnetwork
 
     check_limits(top, per_node)
-    refuse_given(
-        {"--per-node": per_node} if evaluate else {"--share": share, "--report": report}, "--evaluate", evaluate
-    )
+    of_rows = {"--per-node": per_node, "--significance": significance or None, "--plot": plot}
+    refuse_given(of_rows if evaluate else {"--share": share, "--report": report}, "--evaluate", evaluate)
     paths = [graph_file.graph, members.positives, members.negatives, members.options.aliases]
     if paths.count("-") > 1:
         raise InputError("Only one file can be standard input (-).")
@@ -97,14 +105,32 @@ def command(
 
         check_side_file("--report", report)
         check_report(report)
+    if plot is not None:
+        from nodecast.plot.canvas import check_picture
+
+        check_side_file("--plot", plot)
+        check_picture(plot)
     graph = graph_file.read()
     positives, negatives = members.read(graph)
     if not evaluate:
-        table = Ranking(graph, positives, negatives, top, per_node, seed, all_nodes).table()
+        shown = CANDIDATES if top is per_node is None else None
+        top = top or (shown if output.format == "graphml" else None)
+        ranked = Ranking(graph, positives, negatives, top, per_node, seed, all_nodes)
+        table = ranked.table(significance)
         unreachable = int((table["score"] == 0).sum())
         details = [f"unreachable from every known member, so scored 0: {unreachable:,}"] * bool(unreachable)
+        if significance:
+            details.append(f"with a q_value of 0.05 or less: {int((table['q_value'] <= 0.05).sum()):,}")
         say(f"Ranking, seed {seed}: {counted(len(table), 'row')}", table.attrs["notes"] + details)
-        return output.write(table)
+        if output.format == "graphml":
+            subnetwork = Subnetwork.of(ranked, table)
+            output.write(subnetwork.nodes, subnetwork.graph)
+        else:
+            output.write(table)
+        if plot is not None:
+            Subnetwork.of(ranked, table, shown).plot(plot, seed)
+            say(f"Wrote {plot}")
+        return
     from nodecast.evaluation import display  # only now, so that a plain ranking starts sooner
     from nodecast.evaluation import ranking_trials as ranking
     from nodecast.evaluation.report.page import file_names

@@ -52,5 +52,5 @@ class Background(Model):
 
     def weigh(self, stage: str, terms: Terms) -> weighing.Weights:
         """A kind of evidence that has no usual weight for ranking yet has that for classes."""
-        usual = self.constants[stage] | self.constants[f"rank {stage}"]
+        usual = {**self.constants[stage], **self.constants[f"rank {stage}"]}
         return weighing.weigh(self.runs, terms, weighing.prior(stage, usual, [*terms]), self.shift.importance)

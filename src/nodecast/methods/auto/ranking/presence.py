@@ -51,7 +51,7 @@ class Presence:
         self.weights, self.merit = self.weigh("diffusion", self.proximity.terms) if self._learns else ({}, -np.inf)
 
     def log_odds(self) -> Array:
-        """[node, run, 1], up to a constant. Where no member is near another, a plain walk does better than the prior."""
+        """[node, run, 1], up to a constant. If no member is near another, a plain walk does better than the prior."""
         runs, terms = self.runs, self._against
         if self._learns:
             terms = terms | self.proximity.terms | self.proximity.around(self._beliefs())
