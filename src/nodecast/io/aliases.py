@@ -95,4 +95,4 @@ class Aliases:
     def _is_words(column: _Alias) -> bool:
         """Whether it holds text that tells most nodes apart."""
         some = to_list(column.distinct.column[:100]) if is_text(column.distinct.column) else []
-        return any(map(str.isalpha, "".join(some))) and 2 * np.count_nonzero(column.node >= 0) > len(column.node)
+        return any(map(str.isalpha, "".join(some))) and bool(np.mean(column.node >= 0) > 0.5)

@@ -55,9 +55,7 @@ def predict(inputs: Inputs, problem: Problem, kind: type[Model] = Model) -> Pred
             component[place] = problem.component
             problem = problem._replace(nodes=place[problem.nodes], component=component)
         model, weighting = _start(inputs, problem, kind), None
-        rivals = [*standardised(inputs)]
-        if len(model.runs.held):
-            rivals += [(name, other, -_ODDS_ON_GIVEN) for name, other in inputs.reweighted.items()]
+        rivals = readings(inputs, len(model.runs.held) > 0)
         folds, best = (model.runs.held_out_in, model.runs.shape[1]), model.merit() if rivals else 0.0
         for name, other, log_odds in rivals:
             rival = kind(other, _runs(other, problem, *folds), CONSTANTS, _is_small(inputs, problem))
@@ -70,6 +68,12 @@ def predict(inputs: Inputs, problem: Problem, kind: type[Model] = Model) -> Pred
     means = means[:, columns] if place is None else means[place, columns]
     shift = model.shift._replace(ratio=model.shift.ratio[reached])
     return Prediction(means, runs.held[reached], held_out[reached, columns], shift, weighting)
+
+
+def readings(inputs: Inputs, can_compare: bool) -> list[tuple[str, Inputs, float]]:
+    """Other graphs that the input may mean, each with its name and its prior log odds against the given one."""
+    reweighted = inputs.reweighted if can_compare else {}
+    return [*standardised(inputs), *((name, other, -_ODDS_ON_GIVEN) for name, other in reweighted.items())]
 
 
 def _is_small(inputs: Inputs, problem: Problem) -> bool:

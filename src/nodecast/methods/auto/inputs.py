@@ -78,11 +78,11 @@ class Inputs:
         self.structure, self.attributes, self._graph = Structure(graph.operator, graph.place), attributes, graph
 
     @classmethod
-    def of(cls, graph: Adjacency, attributes: Attributes) -> Inputs:
+    def of(cls, graph: Adjacency, attributes: Attributes, reorder: bool = True) -> Inputs:
         relations = [Local(RelationRows.of(relation)) for relation in attributes.relations]
         features = None if attributes.features is None else Local(attributes.features)
         here = PartitionedAttributes(relations, features, attributes.points)
-        return cls(_LocalGraph(graph, None if attributes else better_order(graph)), here)
+        return cls(_LocalGraph(graph, better_order(graph) if reorder and not attributes else None), here)
 
     def on(self, graph: Adjacency) -> Inputs:
         """The same attributes on other edges."""

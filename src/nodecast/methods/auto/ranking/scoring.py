@@ -13,10 +13,9 @@ from nodecast.core.blas import one_blas_thread
 from nodecast.core.memory import check_memory
 from nodecast.core.progress import listening, progress
 from nodecast.core.threads import in_parallel
-from nodecast.diffusion.operator import LocalOperator
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
-from nodecast.methods.auto.batch import SMALL
+from nodecast.methods.auto.batch import SMALL, readings
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.ranking.background import Background, sample
 from nodecast.methods.auto.ranking.presence import Folds, Presence
@@ -27,7 +26,6 @@ NONE = np.empty(0, np.int32)
 
 _FOLDS = 3
 _FEWEST = 5  # members from which directions, types or another reading of the weights can be learned
-_ODDS_ON_GIVEN = 4.0  # the log odds by which another reading of the weights must be likelier
 _TOGETHER = 16  # sets of a small graph that are shared among the threads
 _NODE_BYTES = 400
 _LEVELS = 4096  # in one unit of log odds. Finer differences are rounding errors, and become ties
@@ -58,7 +56,7 @@ class Ranker:
 
     def __init__(self, graph: Adjacency, attributes: Attributes) -> None:
         self._graph, self._component = graph, joined_components(graph, attributes)
-        self._inputs = Inputs(LocalOperator(graph), attributes, graph)  # reordering would cost more than so few steps
+        self._inputs = Inputs.of(graph, attributes, reorder=False)  # it would cost more than so few steps save
 
     def scores(self, query: Query, seed: int) -> Floats:
         inputs, rng = self._inputs, np.random.default_rng(seed)
@@ -74,11 +72,11 @@ class Ranker:
         n_held = _FOLDS if extended or _is_small(self._graph) else 1
         members, negatives = _folds(query.members, n_held, rng), _folds(query.negatives, n_held * extended, rng)
         presence = self.presence(inputs.structure, members, negatives, n_held + 1, is_candidate, seed)
-        best = presence.merit + _ODDS_ON_GIVEN
-        for other in self._inputs.reweighted.values() if enough else ():
+        best = presence.merit
+        for _, other, odds in readings(inputs, True) if enough else ():
             rival = self.presence(other.structure, members, negatives, n_held + 1, is_candidate, seed)
-            if rival.merit > best:
-                inputs, presence, best = other, rival, rival.merit
+            if rival.merit + odds > best:
+                inputs, presence, best = other, rival, rival.merit + odds
         log_odds = presence.log_odds()
         remote = is_candidate & (presence.proximity.walk[:, -1, 0] < presence.proximity.negligible)
         if extended:
