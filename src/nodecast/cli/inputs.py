@@ -58,6 +58,16 @@ class Inputs:
             *(options.edges or ()),
         ]
 
+    @property
+    def labels_path(self) -> str | None:
+        """With --label, the file of node features may hold the labels."""
+        return self.labels or (self.graph_options.nodes.node_features if self.has_labels else None)
+
+    def shifted(self) -> "Inputs":
+        """Where --edges stands for GRAPH, the one argument is LABELS."""
+        alone = self.graph_options.edges and self.labels_path is None
+        return replace(self, graph="", labels=self.graph) if alone else self
+
     def read_any(self, numeric: bool = False) -> "tuple[nc.Graph, nc.Labels | None]":
         """The graph, and labels if any were named, of any number of classes."""
         if self.paths.count("-") > 1:
@@ -65,7 +75,7 @@ class Inputs:
         if not self.has_labels and stores.is_store(self.graph):
             graph, stored = self._read_stored(numeric)
             return graph, stored if len(stored) else None
-        labels = self.labels or (self.graph_options.nodes.node_features if self.has_labels else None)
+        labels = self.labels_path
         if labels is None and self.has_labels:
             return self._read_attributed(numeric)
         graph = self.graph_options.read(self.graph)
@@ -73,10 +83,9 @@ class Inputs:
 
     def read(self, numeric: bool = False) -> "tuple[nc.Graph, nc.Labels]":
         """The graph, and labels of two classes or more, or else numbers."""
-        options = self.graph_options
         stored = not self.has_labels and stores.is_store(self.graph)
-        if options.edges and self.labels is None and not (stored or (self.has_labels and options.nodes.node_features)):
-            return replace(self, graph="", labels=self.graph).read(numeric)  # --edges stands for GRAPH
+        if not stored and (shifted := self.shifted()) is not self:
+            return shifted.read(numeric)
         read = self._read_stored if stored else self.read_any if self.has_labels else self._read_attributed
         graph, labels = read(numeric)
         assert labels is not None

@@ -1,5 +1,6 @@
 """`predict --scheduler`: read the graph into a cluster, and predict there."""
 
+from dataclasses import fields
 from typing import TYPE_CHECKING
 
 import nodecast as nc
@@ -13,21 +14,26 @@ from nodecast.core.extras import require
 if TYPE_CHECKING:
     from nodecast.base.method import Method
 
-_OPTIONS = ("source", "target", "weight", "header", "repeats", "distances", "min_weight", "bipartite")
 _PATIENCE = 10  # seconds
 
 
 def predict_on_cluster(address: str, inputs: Inputs, method: "Method", seed: int) -> "nc.Result":
     from nodecast.cluster.loading import distribute_graph
     from nodecast.cluster.methods import on_cluster, predict_distributed
+    from nodecast.io.formats import Dialect
+    from nodecast.io.node_features import NodeFeatureOptions
     from nodecast.tables.edges import EdgeOptions
 
-    given, method = inputs.graph_options, on_cluster(method)
-    refuse_given({"--features": given.features} | given.for_attributes, "--scheduler", True)
-    if inputs.labels is None:
+    given, method, inputs = inputs.graph_options, on_cluster(method), inputs.shifted()
+    refuse_given({"--features": given.features}, "--scheduler", True)
+    if (path := inputs.labels_path) is None:
         raise InputError("With --scheduler, name a file of labels after the edges: GRAPH LABELS.")
-    options = EdgeOptions(
-        **{name: value for name, value in given.arguments.items() if value is not None and name in _OPTIONS}
+    said = {name: value for name, value in given.arguments.items() if value is not None}
+    options = EdgeOptions(**{field.name: said[field.name] for field in fields(EdgeOptions) if field.name in said})
+    nodes, file = given.nodes, given.file
+    dialect = Dialect(nodes.node_features_delimiter, file.encoding, nodes.node_features_sheet, file.verbatim)
+    features = NodeFeatureOptions(
+        nodes.node_features, nodes.skip or (), nodes.node_features_id, nodes.node_features_header, dialect
     )
     distributed = require("distributed", "cluster", "A cluster")
     try:
@@ -35,8 +41,8 @@ def predict_on_cluster(address: str, inputs: Inputs, method: "Method", seed: int
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
     with client:
-        graph, network = distribute_graph(client, inputs.graph, options)
-        summary.describe_graph(inputs.graph, graph)
-        labels = inputs.label_options.read(inputs.labels, graph)
-        check_classes(inputs.labels, labels)
-        return predict_distributed(graph, network, labels, method, seed)
+        held = distribute_graph(client, given.tables(inputs.graph), options, features)
+        summary.describe_graph(", ".join(filter(None, [inputs.graph, *(given.edges or ())])), held.graph)
+        labels = inputs.label_options.read(path, held.graph)
+        check_classes(path, labels)
+        return predict_distributed(held, labels, method, seed)

@@ -57,6 +57,13 @@ class Distributed(Partitioned[T]):
         """One of `values` for each part."""
         return self.holding(share(self.client, value) for value in values)
 
+    def regrouped(self, splits: Iterable[Any]) -> Distributed[list[Any]]:
+        """From futures of lists with a piece for each part, to each part's list of its pieces."""
+        count, client = len(self.futures), self.client
+        # Taking a list apart comes first: once it has spilled to disk, it would be read back whole for every part.
+        pieces = [client.map(getitem, [split] * count, range(count), priority=1, pure=False) for split in splits]
+        return self.holding(client.submit(list, [*own], pure=False) for own in zip(*pieces, strict=True))
+
     def split(self, values: Array) -> Distributed[Array]:
         return self.dealt(values[own].copy() for own in self.nodes)
 

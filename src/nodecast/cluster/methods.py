@@ -12,13 +12,16 @@ from nodecast.base.decision import NO_EVIDENCE, best_classes
 from nodecast.base.early_stopping import first_tolerance, stop_early
 from nodecast.base.method import Method
 from nodecast.base.task import Fit, Task
+from nodecast.cluster.graph import RemoteGraph
+from nodecast.cluster.loading import ClusterGraph
 from nodecast.cluster.operator import ClusterOperator
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError, SolverError
 from nodecast.core.progress import progress
 from nodecast.core.streams import stream
-from nodecast.graph.graph import Graph
+from nodecast.graph.attributes import Attributes
 from nodecast.graph.labels import Labels
+from nodecast.graph.spelling import respelled
 from nodecast.laplacian.convergence import refined_jacobi_cg
 from nodecast.laplacian.solver import Estimate
 from nodecast.methods.auto import Auto
@@ -42,8 +45,12 @@ def on_cluster(method: Method) -> Method:
     raise InputError(f"A cluster runs auto, harmonic, and wta with kruskal or mst trees, not {method}.")
 
 
-def predict_distributed(graph: Graph, network: ClusterOperator, labels: Labels, method: Method, seed: int) -> Result:
-    result = predict(graph, labels, _Distributed(method, network), seed)
+def predict_distributed(held: ClusterGraph, labels: Labels, method: Method, seed: int) -> Result:
+    attributes, outline = PartitionedAttributes(), Attributes()
+    if method.uses_attributes:
+        attributes, outline = held.attributes.checked(held.graph, respelled(labels, held.graph.index))
+    kind = _DistributedAuto if method.uses_attributes else _Distributed
+    result = predict(RemoteGraph(held.graph, outline), labels, kind(method, held.operator, attributes), seed)
     result.method = method  # which lets go of the blocks
     return result
 
@@ -52,6 +59,7 @@ def predict_distributed(graph: Graph, network: ClusterOperator, labels: Labels, 
 class _Distributed(Method):
     method: Method
     network: ClusterOperator
+    attributes: PartitionedAttributes
 
     def __post_init__(self) -> None:
         """Its fields are not options."""
@@ -59,9 +67,13 @@ class _Distributed(Method):
     def __str__(self) -> str:
         return str(self.method)
 
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.method.name
+
     def fit(self, task: Task) -> Fit:
         if isinstance(self.method, Auto):
-            fit = classify(Inputs(self.network, PartitionedAttributes()), task)
+            fit = classify(Inputs(self.network, self.attributes), task)
         elif isinstance(self.method, WTA):
             fit = _wta(self.method, self.network, task)
         else:
@@ -70,6 +82,10 @@ class _Distributed(Method):
         if len(blank := np.flatnonzero(best_classes(task, fit) == NO_EVIDENCE)):
             fit.scores[blank, self.network.nearest(task.nodes, task.codes)[blank]] = 1
         return fit
+
+
+class _DistributedAuto(_Distributed):
+    uses_attributes = True
 
 
 def _wta(method: WTA, network: ClusterOperator, task: Task) -> Fit:

@@ -113,21 +113,22 @@ class EdgeList:
     def merged(self, nodes: Index, repeats: Repeats = None) -> tuple[Adjacency, dict[str, Any]]:
         """The one undirected graph of all rows but the negative ones, and what was dropped or merged."""
         check_memory(len(self) * _ROW_BYTES, f"Making a graph of {len(self):,} rows", BEYOND_ONE_MACHINE)
-        weight, negative = self.weight, {}
-        if self.signed and weight is not None:
-            below = (weight < 0) & np.isfinite(weight)
-            weight, negative = (
-                np.where(below, 0, weight),
-                {"negative_weights": int((below & (self.source != self.target)).sum())},
-            )
+        weight, negative = self.unsigned()
         adjacency, info = assemble(len(nodes), self.source, self.target, weight, repeats, nodes.__getitem__)
         info["zero_weights"] -= negative.get("negative_weights", 0)
         return adjacency, info | negative | ({"repeats": repeats} if repeats else {})
 
-    def adds_to(self, info: Mapping[str, Any]) -> bool:
-        """Whether the rows tell more than their merged graph, which has this `info`, does."""
+    def unsigned(self) -> tuple[Floats | None, dict[str, int]]:
+        """The weights with 0 for the negative ones of a signed list, and their count."""
+        if not self.signed or self.weight is None:
+            return self.weight, {}
+        below = (self.weight < 0) & np.isfinite(self.weight)
+        return np.where(below, 0, self.weight), {"negative_weights": int((below & (self.source != self.target)).sum())}
+
+    def adds_to(self, info: Mapping[str, Any], count: int | None = None) -> bool:
+        """Whether the rows, or `count` like them, tell more than their merged graph, which has this `info`, does."""
         summed = self.weight is not None and not info.get("symmetric") and info.get("repeats") != "max"
-        return not self.is_plain or (summed and info.get("merged_rows", 0) > _REPEATED * len(self))
+        return not self.is_plain or (summed and info.get("merged_rows", 0) > _REPEATED * (count or len(self)))
 
 
 def without_light_edges(adjacency: Adjacency, min_weight: float) -> Adjacency:

@@ -35,12 +35,16 @@ def joined(graph: Graph, batches: Sequence[Graph]) -> Graph:
     return Graph(adjacency, index, info, point_set, rows if rows.adds_to(info) or min_weight else None, features)
 
 
+def as_type(rows: EdgeList, name: str) -> EdgeList:
+    """The rows of the table of that name, among others."""
+    return replace(rows, types=tuple(f"{name}: {own}" if own else name for own in rows.types))
+
+
 def of_types(graphs: Mapping[str, Graph], repeats: Repeats = None) -> Graph:
     """One graph in which the rows of each of `graphs` are the type of that name."""
     typed, notes, reading = [], [], {}
     for name, graph in graphs.items():
-        rows = rows_of(graph)
-        rows = replace(rows, types=tuple(f"{name}: {own}" if own else name for own in rows.types))
+        rows = as_type(rows_of(graph), name)
         typed.append(changed(graph, edge_list=rows, info=graph.info | {"repeats": repeats}))
         notes += [note if is_warning(note) else f"{name}: {note}" for note in graph.info.get("notes", [])]
         reading[name] = graph.info.get("reading", {}).get("", {})

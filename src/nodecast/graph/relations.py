@@ -26,8 +26,8 @@ class TypedRows(NamedTuple):
     rows: EdgeList
 
 
-def by_type(rows: EdgeList) -> Iterator[TypedRows]:
-    """Negative weights are a type of their own. A type without rows is left out."""
+def by_type(rows: EdgeList, empty: bool = False) -> Iterator[TypedRows]:
+    """Negative weights are a type of their own. A type without rows is left out, unless `empty`."""
     starts, order = (None, None) if rows.type is None else group(rows.type, len(rows.types))
     for code, (name, directed) in enumerate(zip(rows.types, rows.directed, strict=True)):
         own = rows if starts is None or order is None else rows.take(order[starts[code] : starts[code + 1]])
@@ -37,7 +37,7 @@ def by_type(rows: EdgeList) -> Iterator[TypedRows]:
                 TypedRows(name or "positive", directed, False, own.take(own.weight >= 0)),
                 TypedRows(f"negative {name}".strip(), directed, True, own.take(own.weight < 0)),
             ]
-        yield from (part for part in parts if len(part.rows))
+        yield from (part for part in parts if empty or len(part.rows))
 
 
 def strong_rows(rows: EdgeList, adjacency: Adjacency, min_weight: float | None) -> EdgeList:
@@ -53,23 +53,35 @@ def strong_rows(rows: EdgeList, adjacency: Adjacency, min_weight: float | None) 
 def relations(rows: EdgeList, n: int, info: Mapping[str, Any]) -> tuple[Relation, ...]:
     """Each type's rows, merged by the rule that made the plain graph, which has this `info`."""
     check_memory(16 * n * len(rows.types), f"Indexing {len(rows.types):,} types of edge", "Merge the rare types.")
-    found = (_relation(part, n, info.get("repeats")) for part in by_type(rows))
+    found = (relation_of(part, n, info.get("repeats")) for part in by_type(rows))
     return tuple(relation for relation in found if len(relation.indices))
 
 
-def _relation(part: TypedRows, n: int, repeats: Repeats) -> Relation:
-    rows, weighted = part.rows, part.rows.weight is not None
+def _edges(part: TypedRows) -> Edges:
+    rows = part.rows
     weight = np.ones(len(rows)) if rows.weight is None else abs(rows.weight)
-    edges = clean_rows(Edges(rows.source, rows.target, weight), int)[0]
+    return clean_rows(Edges(rows.source, rows.target, weight), int)[0]
+
+
+def is_mirrored(part: TypedRows, n: int, repeats: Repeats) -> bool:
+    """Whether every edge is listed both ways alike, so that `relation_of` takes the two for one row."""
+    source, target, weight = _edges(part)
+    weight = np.ones(len(weight)) if repeats == "max" else weight
+    return not len(weight) or bool(assemble(n, source, target, weight)[1]["symmetric"])
+
+
+def relation_of(part: TypedRows, n: int, repeats: Repeats, one_way: bool = False) -> Relation:
+    """With `one_way`, these are some rows of a list that is not mirrored as a whole."""
+    edges, weighted = _edges(part), part.rows.weight is not None
     ones = edges._replace(weight=np.ones(len(edges.weight)))
-    repeats = repeats or (None if weighted else "max")
+    repeats = repeats or ("max" if not weighted else "sum" if one_way else None)
     if part.directed:
         arrays = assemble_directed(n, edges, repeats == "max")
         counts = assemble_directed(n, ones, False)[2] if len(arrays[1]) < len(ones.weight) else None
     else:
         adjacency, info = assemble(n, *edges, repeats)
         # An edge that is only listed both ways is one row.
-        counting: Repeats = "sum" if repeats != "max" and not info["symmetric"] else None
+        counting: Repeats = "sum" if one_way or (repeats != "max" and not info["symmetric"]) else None
         arrays, counts = adjacency.arrays, assemble(n, *ones, counting)[0].weights if info["merged_rows"] else None
     counts = counts.astype(np.float32) if counts is not None and counts.max() > 1 else None
     directed = part.directed and (counts is not None or not is_adjacency(*arrays))

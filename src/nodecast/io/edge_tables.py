@@ -78,20 +78,7 @@ class EdgeReader:
         )
 
     def _read_several(self, contents: dict[str, Any]) -> Graph:
-        """A column that the user named is looked for in each table, and must be in one."""
-        given = self.options
-        tables = {name: content for name, content in contents.items() if isinstance(content, Table)}
-        for choice in (*(getattr(given, name) for name in _COLUMNS), *given.edge_features):
-            if tables and not any(_has(table, choice) for table in tables.values()):
-                listings = " ".join(f"{table.name}: {_headed(table).listing()}" for table in tables.values())
-                raise InputError(f"No table of edges has the column {choice!r}. {listings}")
-        options = {name: replace(given, partial=True, type=given.type or "none") for name in contents}
-        for name, table in tables.items():
-            features = [choice for choice in given.edge_features if _has(table, choice)]
-            own = _without_absent(replace(options[name], edge_features=features), table)
-            options[name] = replace(own, type=own.type or "none")
-        if given.bipartite and (two := [name for name, table in tables.items() if _two_kinds(table, options[name])]):
-            options = {name: replace(own, bipartite=name in two) for name, own in options.items()}
+        given, options = self.options, options_by_table(self.options, contents)
         graphs = {name: replace(self, options=options[name]).read(content) for name, content in contents.items()}
         graph = of_types(graphs, given.merging)
         given.check_weighted("The graph", rows_of(graph).weight is not None)
@@ -119,6 +106,23 @@ class EdgeReader:
         if rows is not None and "" not in rows.types and not name and "" in rows_of(more).types and more.n_edges:
             raise InputError(f"{what} has no types, but the graph's edges have. Name their column with --type.")
         return more
+
+
+def options_by_table(given: EdgeOptions, contents: Mapping[str, Any]) -> dict[str, EdgeOptions]:
+    """A column that the user named is looked for in each table, and must be in one."""
+    tables = {name: content for name, content in contents.items() if isinstance(content, Table)}
+    for choice in (*(getattr(given, name) for name in _COLUMNS), *given.edge_features):
+        if tables and not any(_has(table, choice) for table in tables.values()):
+            listings = " ".join(f"{table.name}: {_headed(table).listing()}" for table in tables.values())
+            raise InputError(f"No table of edges has the column {choice!r}. {listings}")
+    options = {name: replace(given, partial=True, type=given.type or "none") for name in contents}
+    for name, table in tables.items():
+        features = [choice for choice in given.edge_features if _has(table, choice)]
+        own = _without_absent(replace(options[name], edge_features=features), table)
+        options[name] = replace(own, type=own.type or "none")
+    if given.bipartite and (two := [name for name, table in tables.items() if _two_kinds(table, options[name])]):
+        options = {name: replace(own, bipartite=name in two) for name, own in options.items()}
+    return options
 
 
 def _is_several(location: Any) -> bool:

@@ -74,7 +74,7 @@ class Placement:
     def _from_matrix(self, values: Any, nodes: Any) -> Placed:
         features = of_numbers(_sparse_if_counts(_finite(as_matrix(values, np.float32, vector=True))))
         features = replace(features, present=has_any(features))
-        index, positions, notes = self._positions(nodes, features.shape[0], "The features")
+        index, positions, notes = self.positions(nodes, features.shape[0], "The features")
         rows = np.full(len(index), -1)
         rows[positions] = np.arange(len(positions))
         kind = "a sparse matrix" if features.sparse is not None else "an array"
@@ -86,20 +86,18 @@ class Placement:
         if not len(table):
             raise InputError(f"{table.name} has no rows of features.")
         skipped = {table.find(choice, "skip") for choice in self.skip}
-        offered = [at for at in range(table.width) if table.columns[at].null_count < len(table)]
-        node = None if self.id in (None, "none") else table.find(self.id or "", "node-features-id")
-        if self.id is None and nodes is None:
-            node = id_column(table, offered, self.index, self.among)
-            if node is None and indexed and not table.index and self.index.find(row_numbers(len(table))).min() >= 0:
-                nodes = row_numbers(len(table))
+        node = self.id_column(table) if self.id is not None or nodes is None else None
+        by_number = self.id is None and nodes is None and node is None and indexed and not table.index
+        if by_number and self.index.find(row_numbers(len(table))).min() >= 0:
+            nodes = row_numbers(len(table))
         try:
             ids = nodes if node is None else table.ids(node)
-            index, positions, notes = self._positions(ids, len(table), f"{table.name}: the features")
+            index, positions, notes = self.positions(ids, len(table), f"{table.name}: the features")
         except _RepeatedError:
             if node is not None:  # name the lines
                 distinct_ids(table, node, "Give each node one row, or name the ids with --node-features-id.")
             raise
-        offered = [at for at in offered if at != node and at not in skipped and at not in table.index]
+        offered = [at for at in _filled(table) if at != node and at not in skipped and at not in table.index]
         features, unused = _Columns(table, self.like).read(offered, positions, len(index), node)
         origin = (
             "" if node is None else f" for the nodes in {'the index' if node in table.index else table.title(node)}"
@@ -109,13 +107,18 @@ class Placement:
             notes.append(f"not features, being ids or free text: {names_in_brief([_name(table, at) for at in unused])}")
         return Placed(index, features, notes)
 
+    def id_column(self, table: Table) -> int | None:
+        if self.id is None:
+            return id_column(table, _filled(table), self.index, self.among)
+        return None if self.id == "none" else table.find(self.id, "node-features-id")
+
     def _is_header(self, headed: Table) -> bool:
         cells = list(headed.header or [])
         if self.index.position(cells[0]) >= 0 and cells[:3] != ["0", "1", "2"]:
             return False
         return numeric_share(pa.chunked_array([cells], pa.string())) < 1 or cells[:3] == ["0", "1", "2"]
 
-    def _positions(self, nodes: Any, count: int, what: str) -> tuple[Index, Ints, list[str]]:
+    def positions(self, nodes: Any, count: int, what: str) -> tuple[Index, Ints, list[str]]:
         """The graph's nodes and then the new ones; where each of `count` rows belongs; and notes."""
         if nodes is None and self.like is None:
             check_numbered(self.index, count, what, _NAME_IDS, self.among)
@@ -206,6 +209,10 @@ class _Columns(NamedTuple):
             raise InputError(f"{table.name} lacks the features {names_in_brief(lacking)}. {table.listing()}")
         widths = {found[name]: before.number_names.count(name) for name in dict.fromkeys(before.number_names)}
         return widths, {found[name]: as_categories(table.columns[found[name]]) for name in before.category_names}
+
+
+def _filled(table: Table) -> list[int]:
+    return [at for at in range(table.width) if table.columns[at].null_count < len(table)]
 
 
 def _numbers(table: Table, widths: dict[int, int], positions: Ints, n: int) -> Array:

@@ -1,0 +1,85 @@
+"""From a table of node features, in parts, to the rows of each block, under the same rules as on one machine."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from nodecast.cluster.distributed import Distributed, share
+from nodecast.cluster.partitions import Parts, is_partitioned
+from nodecast.core.arrays import Array, Ints
+from nodecast.graph.attributes import FeatureMatrix
+from nodecast.graph.columns import Column, to_arrow
+from nodecast.graph.graph import Graph
+from nodecast.graph.index import Index
+from nodecast.graph.node_features import overlaid, take_rows
+from nodecast.io.node_features import NodeFeatureOptions
+from nodecast.tables.node_features import Placement
+from nodecast.tables.node_ids import row_numbers
+from nodecast.tables.table import Table
+
+_Piece = tuple[FeatureMatrix, Ints]  # some rows, and where they belong in their block
+
+
+class NodeFeatures(NamedTuple):
+    nodes: Index  # the graph's nodes, and then those that only the features name
+    columns: FeatureMatrix  # without rows
+    notes: list[str]
+    deal: Callable[[Distributed[Any]], Distributed[FeatureMatrix]]  # to the same blocks as its argument
+
+
+def read_node_features(client: Any, nodes: Graph, options: NodeFeatureOptions) -> NodeFeatures | None:
+    """`nodes` has no edges. Features that workers cannot read are read here, and sent to them."""
+    if is_partitioned(options.source):
+        return _read_parts(Parts(client, options.source, "node features"), nodes, options)
+    graph = options.added_to(nodes)
+    if (features := graph.node_features) is None:
+        return None
+
+    def deal(blocks: Distributed[Any]) -> Distributed[FeatureMatrix]:
+        return blocks.dealt(take_rows(features, np.arange(blocks.n_nodes)[own]) for own in blocks.nodes)
+
+    return NodeFeatures(graph.index, take_rows(features, np.arange(0)), graph.info["notes"], deal)
+
+
+def _read_parts(parts: Parts, nodes: Graph, options: NodeFeatureOptions) -> NodeFeatures:
+    placement, head = Placement(nodes.index, nodes.first_kind, options.skip, options.id), parts.head
+    node = placement.id_column(head)
+    ids = None if node is None else _joined(parts.client.gather(parts.map(partial(_ids, node))))
+    index, positions, notes = placement.positions(ids, sum(parts.lengths), f"{head.name}: the features")
+    own = row_numbers(len(head)) if node is None else head.ids(node)
+    _, like, described = Placement(Index.of(own), None, options.skip, node if node is None else node + 1).place(
+        head, own
+    )
+    columns = take_rows(like, np.arange(0))
+
+    def deal(blocks: Distributed[Any]) -> Distributed[FeatureMatrix]:
+        places = [share(parts.client, own) for own in np.split(positions, np.cumsum(parts.lengths)[:-1])]
+        splits = parts.map(partial(_split, columns, len(blocks.futures)), places)
+        return blocks.regrouped(splits).map(_block, blocks.dealt(blocks.nodes))
+
+    return NodeFeatures(index, columns, [*described, *notes], deal)
+
+
+def _ids(node: int, table: Table) -> pa.ChunkedArray:
+    return to_arrow(table.ids(node))
+
+
+def _joined(columns: list[pa.ChunkedArray]) -> Column:
+    kinds = {column.type for column in columns}
+    kind = kinds.pop() if len(kinds) == 1 else pa.large_string()
+    return pa.chunked_array([chunk for column in columns for chunk in column.cast(kind).chunks], kind)
+
+
+def _split(like: FeatureMatrix, count: int, table: Table, positions: Array) -> list[_Piece]:
+    rows, table = row_numbers(len(table)), replace(table, columns=[*table.columns])  # placing takes its columns
+    features = Placement(Index.of(rows), like=like).place(table, rows).features
+    place, block = np.divmod(positions, count)
+    return [(take_rows(features, np.flatnonzero(block == number)), place[block == number]) for number in range(count)]
+
+
+def _block(pieces: list[_Piece], own: slice) -> FeatureMatrix:
+    return overlaid(pieces, len(range(own.stop)[own]))
