@@ -12,9 +12,9 @@ def serving():
     """`with serving(application) as address`: on 127.0.0.1, in a thread."""
 
     @contextmanager
-    def serve(application):
+    def serve(application, port=0):
         server = uvicorn.Server(uvicorn.Config(application, log_level="error", lifespan="off", ws="none"))
-        with listening.listen("127.0.0.1", 0, None) as listener:
+        with listening.listen("127.0.0.1", port, None) as listener:
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             try:

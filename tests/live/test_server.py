@@ -12,8 +12,8 @@ from schemathesis.specs.openapi.checks import response_schema_conformance, statu
 
 import nodecast as nc
 from nodecast.live.server import app, guard, listening, messages
+from nodecast.live.server.details import Details
 from nodecast.live.server.guard import LARGEST_BODY
-from nodecast.live.server.views import Details
 from nodecast.live.store import Store
 from nodecast.tables.table import Table
 from tests.graphs import parse
@@ -60,9 +60,11 @@ def test_a_report_has_reasons_details_and_the_neighbourhood(client):
         (0, pytest.approx(6 / 7, abs=0.03)),
         (3, pytest.approx(1 / 7, abs=0.03)),
     ]
-    assert report["details"] == [["title", "Straße"], ["year", "7"]]
+    assert (report["title"], report["details"]) == ("Straße", [["year", "7"]])
     assert ([other["node"] for other in report["neighbours"]], report["links"]) == ([0, 2], [[0, 1, 3], [0, 2, 1]])
-    assert client.get("/search?text=sTRA").json() == {"matches": [{"node": 1, "text": "title: Straße"}]}
+    assert client.get("/search?text=sTRA").json() == {
+        "matches": [{"node": 1, "title": "Straße", "picture": False, "text": ""}]
+    }
 
 
 def test_an_export_holds_no_formula(client):
@@ -181,7 +183,7 @@ def test_requests_generated_from_the_description_get_answers_that_it_describes(t
         operations = [
             found.ok() for found in schemathesis.openapi.from_dict(application.openapi()).get_all_operations()
         ]
-        assert len(operations) == 10
+        assert len(operations) == 21
         for operation in operations:
 
             @given(operation.as_strategy())

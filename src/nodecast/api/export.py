@@ -9,7 +9,8 @@ from nodecast.api.prediction import STATUSES
 from nodecast.api.result import Result
 from nodecast.core.arrays import Array, Floats
 from nodecast.graph.columns import to_arrow
-from nodecast.graph.graph import Graph
+from nodecast.graph.graph import Graph, first_kind
+from nodecast.graph.index import Index
 from nodecast.graph.labels import Labels
 
 if TYPE_CHECKING:
@@ -28,6 +29,11 @@ def result_table(result: Result, scores: bool = False) -> pa.Table:
     if scores:
         columns |= {f"score_{name}": result.probabilities[:, code] for code, name in enumerate(result.classes)}
     return pa.table(columns)
+
+
+def first_kind_rows(table: pa.Table, graph: Graph) -> pa.Table:
+    """A table with a row per node, without those of a bipartite graph's second kind."""
+    return table.filter(first_kind(Index(table["node"]), graph.info)) if graph.info.get("second_kinds") else table
 
 
 def values_table(graph: Graph, given: Labels, values: Floats) -> tuple[pa.Table, Array]:

@@ -38,11 +38,10 @@ class Output:
 
     def write_nodes(self, table: Any, graph: "nc.Graph", all_nodes: bool) -> None:
         """Write an Arrow table with a row per node. Of a bipartite graph, only the first kind unless `all_nodes`."""
-        from nodecast.graph.graph import first_kind
-        from nodecast.graph.index import Index
+        from nodecast.api.export import first_kind_rows
 
         if not all_nodes and self.format != "graphml" and graph.info.get("second_kinds"):
-            count, table = len(table), table.filter(first_kind(Index(table["node"]), graph.info))
+            count, table = len(table), first_kind_rows(table, graph)
             say(f"Rows left out for nodes of the second kind (see --all-nodes): {count - len(table):,}")
         self.write(table, graph)
 

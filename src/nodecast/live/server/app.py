@@ -12,23 +12,26 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 
-from nodecast.api.export import result_table
+from nodecast.api.export import first_kind_rows, result_table
 from nodecast.core.errors import InputError, NodecastError
 from nodecast.io.writers import write_table
+from nodecast.live.assignment import Assignments, Client
 from nodecast.live.contents import StaleWriteError
-from nodecast.live.server import messages, views
-from nodecast.live.server.guard import PAGE_PATHS, Guard
+from nodecast.live.server import messages, team_routes, views
+from nodecast.live.server.details import Details
+from nodecast.live.server.guard import PAGE, PAGE_PATHS, Guard
 from nodecast.live.server.messages import sent
 from nodecast.live.store import Store
+from nodecast.live.team import Team
 
 MOST_SUGGESTIONS = 1000
 
-_PAGE = Path(__file__).with_name("page")
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}  # Windows' registry may say otherwise
 _REFUSALS = {
     401: "The token is missing or wrong",
     403: "The request comes from another origin, or names another host",
     408: "The body stopped arriving",
+    412: "The header Nodecast-Store names another store",
     413: "The body is too large",
     415: "The body is not declared as JSON",
     422: "Bad input. Nothing was changed",
@@ -36,27 +39,36 @@ _REFUSALS = {
 }
 
 
-def build(store: Store, token: str | None = None, details: views.Details | None = None) -> FastAPI:
+def build(store: Store, token: str | None = None, details: Details | None = None) -> FastAPI:
     """The service as an ASGI application. Without a token it answers only to loopback names."""
     # FastAPI's own documentation pages load scripts from elsewhere.
     app = FastAPI(title="nodecast", version="1", docs_url=None, redoc_url=None, redirect_slashes=False)
     app.add_middleware(Guard, token=token)
     for kind in (NodecastError, RequestValidationError):
         app.add_exception_handler(kind, _refusal)
+    team = Team(store)
+    assignments = Assignments(team)
+
+    async def same_store(request: Request) -> None:
+        if request.headers.get("nodecast-store", team.store_id) != team.store_id:
+            raise HTTPException(412, "This address now serves another store. Nothing was changed. Reload the page.")
+
     router = APIRouter(
         route_class=_StrictRoute,
         responses={code: {"model": messages.Problem, "description": text} for code, text in _REFUSALS.items()},
-        dependencies=[Depends(HTTPBearer())] if token else [],  # for the description; the guard checks it
+        # The token is named for the description; the guard checks it.
+        dependencies=[Depends(same_store), *([Depends(HTTPBearer())] if token else [])],
     )
-    _add_questions(router, store, details)
+    _add_questions(router, store, assignments, details)
     _add_writes(router, store)
+    team_routes.add(router, team, assignments, details)
     app.include_router(router)
     for path in PAGE_PATHS:
         app.add_route(path, _page_file, include_in_schema=False)
     return app
 
 
-def _add_questions(router: APIRouter, store: Store, details: views.Details | None) -> None:
+def _add_questions(router: APIRouter, store: Store, assignments: Assignments, details: Details | None) -> None:
     @router.post("/predict")
     def predict(body: messages.Nodes) -> messages.Predictions:
         """Each node's label, in the order asked."""
@@ -67,22 +79,19 @@ def _add_questions(router: APIRouter, store: Store, details: views.Details | Non
     def suggest(
         count: Annotated[int, Query(ge=0, le=MOST_SUGGESTIONS)] = 1,
         exclude: Annotated[list[str], Query(description="Nodes not to suggest.")] = [],  # noqa: B006
+        label: Annotated[str | None, Query(description="A class whose members are wanted.")] = None,
+        client: Annotated[str | None, Query(max_length=200, description="Its earlier nodes are given back.")] = None,
+        reserve: Annotated[bool, Query(description="False neither makes reservations nor heeds them.")] = True,
     ) -> messages.Suggestions:
-        """The unlabelled nodes that are most worth labelling, best first."""
-        return messages.Suggestions(suggestions=list(map(sent, store.suggest(count, exclude))))
+        """The unlabelled nodes that are most worth labelling, best first. Others are not offered them for a while."""
+        chooser = assignments if reserve else Assignments(Team(store))
+        nodes = chooser.suggest(count, exclude, Client(client) if client else None, label)
+        return messages.Suggestions(suggestions=list(map(sent, nodes)))
 
     @router.get("/health")
     async def health() -> messages.Health:
         """What the store holds."""
-        facts = await asyncio.to_thread(store.summary)  # FastAPI's own threads may all be waiting to predict
-        facts["classes"] = list(map(sent, facts["classes"]))
-        return messages.Health(
-            **facts,
-            status="ok",
-            name=store.path.name.encode(errors="replace").decode(),
-            method=str(store.method),
-            classes_fixed=store.classes_fixed,
-        )
+        return await asyncio.to_thread(views.health, store)  # FastAPI's own threads may all be waiting to predict
 
     @router.get("/node")
     def node(id: str) -> messages.Report:
@@ -96,11 +105,13 @@ def _add_questions(router: APIRouter, store: Store, details: views.Details | Non
         return messages.Matches(matches=views.search(store.graph, details, text))
 
     @router.get("/export", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
-    def export() -> Response:
-        """Every node's label, as `nodecast predict` writes it."""
+    def export(all_nodes: Annotated[bool, Query(description="Both kinds of a bipartite graph.")] = False) -> Response:
+        """Every node's label, as `nodecast store export` writes it."""
+        result = store.predict_all()
+        table = result_table(result) if all_nodes else first_kind_rows(result_table(result), result.graph)
         with TemporaryDirectory() as folder:
             path = Path(folder, "predictions.csv")
-            write_table(result_table(store.predict_all()), path)
+            write_table(table, path)
             headers = {"Content-Disposition": f"attachment; filename={path.name}"}
             return Response(path.read_bytes(), headers=headers, media_type="text/csv")
 
@@ -169,5 +180,5 @@ async def _refusal(_: Request, error: Exception) -> Response:
 
 
 async def _page_file(request: Request) -> Response:
-    path = _PAGE / (request.scope["path"].removeprefix("/") or "index.html")
+    path = PAGE / (request.scope["path"].removeprefix("/") or "index.html")
     return FileResponse(path, media_type=_TYPES[path.suffix])

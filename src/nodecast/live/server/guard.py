@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import ipaddress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -12,12 +13,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LARGEST_BODY = 16 * 2**20
 LONGEST_PAUSE = 120  # seconds between the parts of a body
-PAGE_PATHS = ("/", "/page.js", "/drawing.js", "/page.css")  # the same for every store, so they need no token
+PAGE = Path(__file__).with_name("page")
+# The same for every store, so they need no token.
+PAGE_PATHS = ("/", *(f"/{path.name}" for path in sorted(PAGE.iterdir()) if path.suffix in (".js", ".css")))
 
 _CLOSE = {"Connection": "close"}
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data: blob:; "
         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     ),
     "Cross-Origin-Resource-Policy": "same-origin",

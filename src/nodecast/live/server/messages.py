@@ -144,23 +144,38 @@ class Share(BaseModel):
     share: float
 
 
-class Reason(Share):
+class Card(BaseModel):
+    """A node as lists show it."""
+
     node: Node
+    label: Label
+    title: str | None
+    picture: bool = Field(description="Whether /picture has one.")
 
 
-class Report(Prediction):
+class Reason(Card, Share):
+    pass
+
+
+class Neighbour(Card, Prediction):
+    pass
+
+
+class Report(Card, Prediction):
     """All that the page shows of a node."""
 
     probabilities: list[Share]
     reasons: list[Reason] = Field(description="The labelled nodes that random walks from this one meet first.")
     details: list[tuple[str, str]]
     degree: int
-    neighbours: list[Prediction] = Field(description="Those with the heaviest edges.")
+    neighbours: list[Neighbour] = Field(description="Those with the heaviest edges.")
     links: list[tuple[int, int, float]] = Field(description="The edges among the node, 0, and its neighbours, from 1.")
 
 
 class Match(BaseModel):
     node: Node
+    title: str | None
+    picture: bool
     text: str
 
 

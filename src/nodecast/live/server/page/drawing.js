@@ -1,43 +1,36 @@
-// A node amid its neighbours. Ids go in as text nodes, never as markup.
+// A node amid its neighbours.
 
-const RADIUS = 185;
+import { addressOf, atNode } from "./address.js";
+import { nameOf } from "./cards.js";
+import { shortened, svg } from "./dom.js";
+import { colour } from "./team.js";
 
-function shape(name, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [attribute, value] of Object.entries(attributes)) element.setAttribute(attribute, value);
-  element.append(...children);
-  return element;
-}
+const [WIDE, HIGH] = [150, 135]; // the radii of the ring
 
-function shortened(id) {
-  const characters = [...String(id)];
-  return characters.length > 18 ? `${characters.slice(0, 17).join("")}…` : String(id);
-}
-
-export function draw(svg, report, colour, open) {
+export function drawing(report) {
   const nodes = [report, ...report.neighbours];
-  // Neighbours of one class sit side by side.
-  const around = report.neighbours.toSorted((a, b) => String(a.label).localeCompare(String(b.label)));
-  const angles = nodes.map((node) => (2 * Math.PI * (around.indexOf(node) + 0.5)) / Math.max(around.length, 1));
-  const place = (at, radius) => (at ? [radius * Math.sin(angles[at]), -radius * Math.cos(angles[at])] : [0, 0]);
+  // Neighbours of one class sit side by side. They are spaced evenly in height, so that their names never overlap.
+  const around = report.neighbours.toSorted((a, b) => `${a.label}`.localeCompare(`${b.label}`));
+  const right = Math.ceil(around.length / 2);
+  const places = nodes.map((node, at) => {
+    const turn = around.indexOf(node);
+    const y = turn < right ? (2 * turn + 1) / right - 1 : 1 - (2 * (turn - right) + 1) / (around.length - right);
+    return at ? [(turn < right ? WIDE : -WIDE) * Math.sqrt(1 - y * y), HIGH * y] : [0, 0];
+  });
   const heaviest = Math.max(...report.links.map((link) => link[2]));
 
   const lines = report.links.toReversed().map(([from, to, weight]) => {
-    const [[x1, y1], [x2, y2]] = [place(from, RADIUS), place(to, RADIUS)];
-    return shape("line", { x1, y1, x2, y2, class: from ? "" : "own", "stroke-width": 0.4 + (1.2 * weight) / heaviest });
+    const [[x1, y1], [x2, y2]] = [places[from], places[to]];
+    return svg("line", { x1, y1, x2, y2, class: from ? "" : "own", "stroke-width": 0.4 + (1.2 * weight) / heaviest });
   });
   const dots = nodes.map((node, at) => {
-    const [[cx, cy], [x, y]] = [place(at, RADIUS), place(at, RADIUS + 22)];
-    const title = shape("title", {}, `${node.node}: ${node.label ?? "no label"} (${node.status})`);
-    const dot = shape("g", { class: node.status }, title, shape("circle", { cx, cy, r: at ? 10 : 20 }));
-    dot.style.setProperty("--colour", colour(node.label));
-    if (at) {
-      const anchor = Math.abs(x) < 1 ? "middle" : x > 0 ? "start" : "end";
-      dot.append(shape("text", { x, y, "text-anchor": anchor }, shortened(node.node)));
-      dot.classList.add("neighbour");
-      dot.addEventListener("click", () => open(node.node));
-    }
-    return dot;
+    const [cx, cy] = places[at];
+    const look = { class: node.status, "--colour": colour(node.label) };
+    const hint = svg("title", {}, `${nameOf(node)}: ${node.label ?? "no label"} (${node.status})`);
+    const circle = svg("circle", { cx, cy, r: at ? 8 : 16 });
+    if (!at) return svg("g", look, hint, circle);
+    const name = svg("text", { x: cx + 15 * Math.sign(cx), y: cy, "text-anchor": cx > 0 ? "start" : "end" }, shortened(nameOf(node), 26));
+    return svg("a", { ...look, href: addressOf(atNode(node.node)), tabindex: -1 }, hint, circle, name);
   });
-  svg.replaceChildren(...lines, ...dots);
+  return svg("svg", { id: "drawing", viewBox: "-350 -140 700 280", role: "img", "aria-label": "The node and its neighbours" }, lines, dots);
 }
