@@ -15,11 +15,11 @@ PROGRAMS = {
     "firefox": (["firefox-esr", "firefox"], "geckodriver"),
 }
 DESKTOP, PHONE = (1280, 720), (390, 664)
-PATIENCE = int(os.environ.get("PP", 120))  # seconds
+PATIENCE = 120  # seconds
 
 
 def start(name, downloads):
-    """Without the browser and its driver on PATH a test skips, except in CI. Selenium is not let download either."""
+    """Without the browser and its driver on PATH a test skips, except in CI. Selenium never downloads either."""
     program, driver = next(filter(None, map(shutil.which, PROGRAMS[name][0])), None), shutil.which(PROGRAMS[name][1])
     if not (program and driver):
         (pytest.fail if os.environ.get("NODECAST_REQUIRE_BROWSER") else pytest.skip)(f"no {name}, or no driver for it")

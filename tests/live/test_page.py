@@ -342,7 +342,8 @@ def test_random_nodes_give_the_estimate(tab, create, serve):
     assert tab.text("#answer").startswith("Not sure yet. About 80% of the predictions are right: between 38% and 96%")
 
 
-def test_a_page_of_another_origin_neither_reads_nor_writes(tab, create, serve):
+def test_a_page_of_another_origin_neither_reads_nor_writes(driver, create, serve):
+    tab = Tab(driver, driver.current_window_handle)  # not the fixture, since the browser reports each refusal
     attempts = """const address = arguments[0]; return Promise.all([
         fetch(address + "health"),
         ...["cors", "no-cors"].map(mode => fetch(address + "labels", {

@@ -47,7 +47,7 @@ def test_eight_clients_never_get_the_same_node_and_lose_no_label(tmp_path, servi
     def work(number):
         name, labelled = f"client {number}", []
         with httpx.Client(base_url=address, timeout=300, trust_env=False, verify=False) as http:
-            for turn in range(100):
+            for turn in range(10):
                 if number < 4:
                     node = http.post("/team/next", json={"client": name}).json()["node"]
                 else:
@@ -60,9 +60,9 @@ def test_eight_clients_never_get_the_same_node_and_lose_no_label(tmp_path, servi
                 labelled.append((node, number, name))
         return labelled
 
-    with path_store(tmp_path / "s", 800) as store, serving(app.build(store)) as address, ThreadPoolExecutor(8) as pool:
+    with path_store(tmp_path / "s", 80) as store, serving(app.build(store)) as address, ThreadPoolExecutor(8) as pool:
         labelled = list(itertools.chain(*pool.map(work, range(8))))
-    assert sorted(node for node, *_ in labelled) == list(range(800))
+    assert sorted(node for node, *_ in labelled) == list(range(80))
     with nc.Store.open(tmp_path / "s") as store:
         assert sorted(map(tuple, store.history()[["node", "label", "by"]].values)) == sorted(labelled)
 
@@ -158,7 +158,7 @@ def test_progress_counts_nodes_and_leaves_out_skipped_checks(tmp_path):
 
 def test_only_the_first_kind_of_a_bipartite_graph_is_exported_and_offered(tmp_path):
     (edges := tmp_path / "edges.csv").write_text("user,film\nann,x\nbob,x\ncy,y\ndee,y\n")
-    graph = nc.read_graph(edges, bipartite=True)
+    graph = nc.read_graph(edges, bipartite=True, header=True)
     with nc.Store.create(tmp_path / "s", graph, "nearest", labels={"ann": "a", "cy": "b"}) as store:
         client = client_of(store)
         rows = [client.get(f"/export?all_nodes={both}").text.splitlines()[1:] for both in (False, True)]

@@ -63,12 +63,12 @@ class Assignments:
         with self.choosing(client) as held:
             now, exclude = time.monotonic(), [*exclude, *held]
             if client is not None:
-                self.hold(client, nodes := self._suggested(count, exclude, label))
+                self.hold(client, nodes := self._store.suggest(count, exclude, label=label))
                 return nodes
             earlier = self._team.unlabelled([node for node, until in self._unnamed.items() if until > now])
-            nodes = self._suggested(count, [*exclude, *earlier], label)
+            nodes = self._store.suggest(count, [*exclude, *earlier], label=label)
             if len(nodes) < count and earlier:
-                nodes += self._suggested(count - len(nodes), [*exclude, *nodes], label)
+                nodes += self._store.suggest(count - len(nodes), [*exclude, *nodes], label=label)
             self._unnamed = {node: self._unnamed[node] for node in earlier} | dict.fromkeys(nodes, now + RESERVED_FOR)
             return nodes
 
@@ -78,7 +78,7 @@ class Assignments:
             skipped = self._team.skipped()
             source: Source = "random" if random or (label is None and self._check_is_due()) else "suggested"
             exclude = [*held, *skipped]
-            nodes = self._drawn(exclude) if source == "random" else self._suggested(1, exclude, label)
+            nodes = self._drawn(exclude) if source == "random" else self._store.suggest(1, exclude, label=label)
             if not nodes:
                 taken = set(map(key, held))
                 nodes, source = [node for node in skipped if key(node) not in taken][:1], "skipped"
@@ -91,9 +91,6 @@ class Assignments:
             if reservation.until <= now and self._reservations.get(name) is reservation:
                 self._reservations.pop(name, None)
         return [r for name, r in reservations.items() if r.until > now and name != (client and client.id)]
-
-    def _suggested(self, count: int, exclude: list[Any], label: Any) -> list[Any]:
-        return self._store.suggest(count, exclude, **({} if label is None else {"label": label}))
 
     def _check_is_due(self) -> bool:
         if len(self._store.classes) < 2:
