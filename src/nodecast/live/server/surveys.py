@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from nodecast.api.result import STATUSES, Result
+from nodecast.api.prediction import STATUSES
+from nodecast.api.result import Result
 from nodecast.core.arrays import Bools
 from nodecast.graph.columns import key, to_list
 from nodecast.live.events import Event
