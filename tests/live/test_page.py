@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
@@ -339,7 +340,24 @@ def test_random_nodes_give_the_estimate(tab, create, serve):
     assert "at random" in tab.text("#source")
     tab.press("n", "green", ENTER)
     tab.click("nav a", "Progress")
-    assert tab.text("#answer").startswith("Not sure yet. About 80% of the predictions are right: between 38% and 96%")
+    assert tab.text("#answer").startswith("Not sure yet. Between 38% and 96% ")  # Wilson's interval for 4 of 5
+
+
+def test_seeking_a_class_goes_on_from_node_to_node(tab, create, serve):
+    tab.open(f"{serve(app.build(create({'n0': 'red', 'n39': 'blue'}, 40)))}#view=progress")
+    tab.element("tr", "red").find_element("link text", "Seek").click()
+    found = [tab.node(), tab.press("2"), tab.press("2")]
+    assert (max(int(node[1:]) for node in found) < 10, tab.text("#modes .faint")) == (True, "3 found")
+
+
+def test_the_reasons_name_a_feature_that_decides(tab, serve, stack, tmp_path):
+    graph = nc.Graph.from_edges(range(199), range(1, 200))
+    heights = pd.DataFrame({"height": np.random.default_rng(0).normal(size=200)})
+    labels = (heights["height"][:150] > 0).map({True: "tall", False: "short"})
+    store = stack.enter_context(nc.Store.create(tmp_path / "s", graph.with_features(heights), labels=labels))
+    tab.open(f"{serve(app.build(store))}#node={heights['height'][150:].idxmax()}")
+    tab.click("#reasons summary")
+    assert "height" in tab.element("#evidence .name").text
 
 
 def test_a_page_of_another_origin_neither_reads_nor_writes(driver, create, serve):

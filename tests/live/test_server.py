@@ -183,7 +183,7 @@ def test_requests_generated_from_the_description_get_answers_that_it_describes(t
         operations = [
             found.ok() for found in schemathesis.openapi.from_dict(application.openapi()).get_all_operations()
         ]
-        assert len(operations) == 21
+        assert len(operations) == 22
         for operation in operations:
 
             @given(operation.as_strategy())

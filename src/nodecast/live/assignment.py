@@ -16,6 +16,7 @@ from nodecast.live.team import Team
 
 RESERVED_FOR = 600  # seconds
 CHECK_EVERY, ENOUGH_CHECKS = 5, 100  # one node in so many is random, and after so many checks half as often
+_PART = 1000  # of a sample, looked at in one go
 
 Source = Literal["suggested", "random", "skipped"]
 
@@ -103,4 +104,7 @@ class Assignments:
         graph, taken = self._store.graph, set(map(key, exclude))
         eligible = np.arange(graph.n_nodes) if graph.first_kind is None else np.flatnonzero(graph.first_kind)
         sample = self._rng.choice(eligible, min(len(eligible), self._store.n_labels + len(taken) + 1), replace=False)
-        return self._team.unlabelled([node for node in to_list(graph.index.take(sample)) if key(node) not in taken])[:1]
+        for part in np.split(sample, range(_PART, len(sample), _PART)):
+            if free := self._team.unlabelled([n for n in to_list(graph.index.take(part)) if key(n) not in taken]):
+                return free[:1]
+        return []

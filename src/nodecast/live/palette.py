@@ -21,12 +21,13 @@ class Style(TypedDict):
 def extended(styles: Sequence[Style], classes: Sequence[Any]) -> list[Style]:
     """`styles`, and one for each of `classes` that has none."""
     found = {key(style["label"]): style for style in styles}
+    taken = {value for style in styles for value in (style["key"], style["colour"])}
     for label in classes:
         if key(label) not in found:
-            taken = {value for style in found.values() for value in (style["key"], style["colour"])}
             free = next((letter for letter in KEYS if letter not in taken), "")
             colour = next((colour for colour in _COLOURS if colour not in taken), None) or _hue(len(found))
             found[key(label)] = Style(label=label, key=free, colour=colour)
+            taken |= {free, colour}
     return list(found.values())
 
 

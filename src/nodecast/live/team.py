@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from sqlite3 import Connection
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from nodecast.core.errors import InputError
 from nodecast.graph.columns import key
@@ -23,6 +23,7 @@ from nodecast.live.store import Store
 
 Kind = Literal["skip", "check", "review"]
 _STYLES, _UNDO = "page:classes", "undo "
+_MARKS = tuple(f"page:{kind}:" for kind in get_args(Kind))
 
 
 class Step(NamedTuple):
@@ -87,7 +88,7 @@ class Team:
             def decide(contents: Contents) -> Change:
                 standing = [e.node for e in own if key(_label(contents, e.node)) == key(e.label)]
                 pairs = [(node, before.get(key(node))) for node in standing if key(node) not in later]
-                marks = [name for name in state if name != _STYLES and contents.state.get(name) == state[name]]
+                marks = [name for name in state if name.startswith(_MARKS) and contents.state.get(name) == state[name]]
                 return Change(contents.news(pairs), state=dict.fromkeys(marks))
 
             self.store._write(decide, request_id, by, _UNDO + request_id)

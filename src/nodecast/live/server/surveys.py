@@ -1,4 +1,4 @@
-"""The views that need every node's prediction: progress, the grid of confident ones, and suspect labels."""
+"""The views that need every node's prediction: progress, the grid of confident ones, suspect labels and evidence."""
 
 import threading
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from nodecast.live.server.messages import sent
 from nodecast.live.team import Team
 
 CONFIDENT = 0.8  # a prediction below this probability is doubtful
-TILES, SUSPECTS, EVENTS = 24, 50, 30
+TILES, SUSPECTS, EVENTS, REASONS = 24, 50, 30, 12
 _TILE_CELLS, _TILE_TEXT = 3, 200
 
 
@@ -83,6 +83,11 @@ class Surveys:
                 for node, label, other, p in rows[:SUSPECTS]
             ]
         )
+
+    def evidence(self, node: Any) -> messages.Evidence:
+        reasons = self.result().explain(node, count=REASONS)
+        reasons = reasons[reasons["feature"].notna()]
+        return messages.Evidence(evidence=list(zip(reasons["reason"], reasons["weight"], strict=True)))
 
     def described(self, events: Sequence[Event]) -> list[messages.Event]:
         cards = (views.card(event.node, event.label, self._details) for event in events)

@@ -94,7 +94,12 @@ class Next(BaseModel):
 
 class Opened(Report):
     history: list[Event]
+    has_evidence: bool = Field(description="Whether features or relations may have a say; see /team/evidence.")
     holders: list[str | None] = Field(description="The others who have it open.")
+
+
+class Evidence(BaseModel):
+    evidence: list[tuple[str, float]] = Field(description="Features and relations in words, each with its share.")
 
 
 class Tile(Card):

@@ -14,6 +14,7 @@ from nodecast.live.server.details import PICTURE_TYPES, Details
 from nodecast.live.server.messages import Problem, sent
 from nodecast.live.server.surveys import EVENTS, Surveys
 from nodecast.live.team import Step, Team
+from nodecast.methods import DEFAULT
 
 
 def add(router: APIRouter, team: Team, assignments: Assignments, details: Details | None) -> None:
@@ -44,6 +45,11 @@ def _add_views(router: APIRouter, team: Team, surveys: Surveys, details: Details
         """The labels that the others contradict most, and that nobody has reviewed."""
         return surveys.suspects()
 
+    @router.get("/team/evidence")
+    def evidence(id: str) -> messages.Evidence:
+        """The features and relations that speak for a node's prediction."""
+        return surveys.evidence(id)
+
     pictures: Any = {200: {"content": {"image/*": {}}}, 404: {"model": Problem, "description": "It has none"}}
 
     @router.get("/picture", response_class=Response, responses=pictures)
@@ -69,9 +75,11 @@ def _add_reservations(
         """Reserve a node, and describe it."""
         with team.store.reading() as learner:
             report = views.report(learner, body.node, details)
+            has_evidence = team.store.method.name == DEFAULT and bool(learner.graph.attributes)
         assignments.hold(_client(body), [report.node])
         history = surveys.described(team.history([report.node])[:EVENTS])
-        return messages.Opened(**dict(report), history=history, holders=assignments.holders(report.node, _client(body)))
+        holders = assignments.holders(report.node, _client(body))
+        return messages.Opened(**dict(report), history=history, holders=holders, has_evidence=has_evidence)
 
     @router.post("/team/grid")
     def grid(body: messages.OneClass) -> messages.Grid:

@@ -12,7 +12,7 @@ export function picture(card) {
   if (!card.picture) return null;
   const done = () => URL.revokeObjectURL(image.src);
   const image = html("img", { alt: "", onload: done, onerror: done });
-  get("picture", { id: card.node }).then((blob) => (image.src = URL.createObjectURL(blob)), () => (image.alt = "No picture"));
+  get("picture", { id: card.node }, { priority: "low" }).then((blob) => (image.src = URL.createObjectURL(blob)), () => (image.alt = "No picture"));
   return image;
 }
 

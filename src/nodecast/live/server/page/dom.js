@@ -34,7 +34,12 @@ export function form(attributes, submit, ...children) {
 export const number = (count) => count.toLocaleString("en");
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+export function when(time) {
+  const date = new Date(time);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], today ? { timeStyle: "short" } : { dateStyle: "medium" });
+}
 
 export function shortened(name, most = 40) {
   const characters = [...`${name}`];

@@ -42,7 +42,7 @@ export function render({ label, tiles, confident, place }) {
     );
   count();
   return [
-    html("section", {}, html("h2", {}, `Are these all ${shortened(label, 60)}?`), faint("Untick any that is not, or that you cannot tell. Those are skipped."), classes),
+    html("section", {}, html("h2", {}, `Are these all ${shortened(label, 60)}?`), faint("Untick any that is not, or that you cannot tell. Those are skipped. Then confirm, at the end of the list."), classes),
     html("div", { id: "tiles" }, tiles.map(tile)),
     html("div", { class: "actions" }, confirm),
   ];

@@ -8,7 +8,7 @@ function onKey(event) {
   const { key, target } = event;
   if (key === "Escape") return target.blur();
   if (key === "Enter" && event.repeat) return event.preventDefault();
-  const typing = target.matches("input, select") || (key === "Enter" && target.matches("button, a"));
+  const typing = target.matches("input, select") || (key === "Enter" && target.matches("button, a, summary"));
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
   const field = $(FIELDS.get(key));
   const control = [...document.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === key);
@@ -19,7 +19,7 @@ function onKey(event) {
 }
 
 function onClick(event) {
-  const control = event.target.closest("button, a");
+  const control = event.target.closest("button, a, summary");
   if (!control || !event.detail) return;
   control.blur(); // after a click, Enter accepts rather than pressing this again
   // By the second click of a double click, another node may lie under the pointer.

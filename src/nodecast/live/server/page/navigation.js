@@ -9,6 +9,9 @@ import { setTeam, team } from "./team.js";
 // By name: `load(place, source)` gives the data, which may hold a more exact `place`; `render(data)` gives elements.
 export const views = new Map();
 
+// After a Back that could not be loaded, this differs from the address.
+export const shown = { place: {}, source: undefined };
+
 // `source` says how a node came up. It is kept in the tab's history, and not in an address that can be passed on.
 export async function show(place, current, { source, replace = false, notBefore } = {}) {
   const name = views.has(place.view) ? place.view : "node";
@@ -18,7 +21,8 @@ export async function show(place, current, { source, replace = false, notBefore 
   const [overview] = await Promise.all([get("team"), notBefore]);
   if (!current()) return;
   setTeam(overview);
-  const address = addressOf(data.place ?? place);
+  Object.assign(shown, { place: data.place ?? place, source: data.source });
+  const address = addressOf(shown.place);
   history[replace || address === addressOf(here()) ? "replaceState" : "pushState"]({ source: data.source }, "", address);
   for (const link of document.querySelectorAll("nav a")) link.setAttribute("aria-current", link.dataset.view === name && "page");
   fill($("view"), views.get(name).render(data));

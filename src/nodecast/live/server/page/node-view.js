@@ -6,8 +6,9 @@ import { choice } from "./choice.js";
 import { counted, faint, html, number, percent, shortened } from "./dom.js";
 import { drawing } from "./drawing.js";
 import { go } from "./navigation.js";
+import { reasons } from "./reasons.js";
 import { reserve } from "./server.js";
-import { chip, classOf, colour, team } from "./team.js";
+import { chip, classOf, team } from "./team.js";
 
 const SOURCES = {
   random: "Drawn at random, to measure the accuracy. Please check it with care.",
@@ -74,12 +75,6 @@ function neighbourhood(report) {
     degree > 0 && html("figure", {}, drawing(report), faint("Filled: given. Ringed: predicted. Grey: no label reaches it.")),
     neighbours.map((card) => cardLink(card, notes(card))),
   );
-}
-
-function reasons(report) {
-  const row = (card) => html("div", { class: "bar", "--colour": colour(card.label), "--share": percent(card.share) }, cardLink(card, chip(card.label), faint(percent(card.share))));
-  const lead = report.reasons.length ? "The labels that random walks from here meet first:" : "No label is near, so the prediction rests on other evidence.";
-  return html("section", { id: "reasons" }, html("h3", {}, "Why"), faint(lead), report.reasons.map(row));
 }
 
 function history(report) {

@@ -27,7 +27,7 @@ function verdict({ curve, confident, doubtful, unreachable }, target) {
   if (!(confident + doubtful + unreachable)) return ["Yes.", "Every node has its label."];
   if (!now) return ["Too early to tell.", "An estimate needs a few random nodes."];
   if (2 * now.labels < team.labels) return ["Too early to tell.", `The last random node came at ${counted(now.labels, "label")}.`];
-  const estimate = `About ${percent(now.accuracy)} of the predictions are right: between ${percent(now.low)} and ${percent(now.high)}.`;
+  const estimate = `Between ${percent(now.low)} and ${percent(now.high)} of the predictions are right.`;
   return [now.low >= target ? "Yes." : now.high < target ? "Not yet." : "Not sure yet.", estimate];
 }
 
@@ -52,7 +52,9 @@ function accuracy(progress) {
     html("label", {}, "I need an accuracy of ", html("select", { onchange }, options)),
     answer,
     faint(
-      curve.length ? `From the latest ${number(curve.at(-1).checks)} of ${counted(checks, "random node")}, with a 95% interval. ` : `${counted(checks, "random node")} so far. `,
+      curve.length
+        ? `A 95% interval, from ${percent(curve.at(-1).accuracy)} right on the latest ${counted(curve.at(-1).checks, "random node")}. `
+        : `${counted(checks, "random node")} so far. `,
       "Suggested nodes are the hard ones, so they do not count.",
       checks_skipped > 0 && ` Skipped, and so left out: ${counted(checks_skipped, "random node")}.`,
     ),

@@ -41,6 +41,6 @@ async function request(path, options = {}) {
 const post = (path, body, options) =>
   request(path, { method: "POST", body: JSON.stringify({ ...body, by: session.by || null }), ...options });
 
-export const get = (path, query = {}) => request(`${path}?${new URLSearchParams(query)}`);
+export const get = (path, query = {}, options) => request(`${path}?${new URLSearchParams(query)}`, options);
 export const reserve = (path, body, options) => post(path, { ...body, client: session.client }, options);
 export const write = (path, body) => post(path, body, { signal: AbortSignal.timeout(PATIENCE) });

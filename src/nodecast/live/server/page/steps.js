@@ -1,11 +1,10 @@
 // Every write of labels or skips. A step says what it expected, and keeps its id when it is repeated from the same
 // view, so the store makes it once. It leaves the journal only when its undo has been made and shown.
 
-import { here } from "./address.js";
 import { nameOf } from "./cards.js";
 import { $, counted, same, shortened } from "./dom.js";
 import * as journal from "./journal.js";
-import { show } from "./navigation.js";
+import { show, shown } from "./navigation.js";
 import { announce } from "./notice.js";
 import { randomId, write } from "./server.js";
 import { run, runIfIdle } from "./tasks.js";
@@ -26,7 +25,7 @@ function idOf(body) {
 export function take(step) {
   const byNode = (field) => Object.fromEntries(step.changes.map((change) => [change.node, change[field]]));
   const body = { labels: byNode("label"), expected: byNode("was"), ...step.marks };
-  const entry = { id: idOf(body), text: step.text, place: here(), source: history.state?.source };
+  const entry = { id: idOf(body), text: step.text, ...shown };
   return runIfIdle(async (current) => {
     const notBefore = new Promise((resolve) => setTimeout(resolve, PAUSE));
     journal.record(entry);
