@@ -345,7 +345,7 @@ def test_random_nodes_give_the_estimate(tab, create, serve):
 
 def test_seeking_a_class_goes_on_from_node_to_node(tab, create, serve):
     tab.open(f"{serve(app.build(create({'n0': 'red', 'n39': 'blue'}, 40)))}#view=progress")
-    tab.element("tr", "red").find_element("link text", "Seek").click()
+    tab.click("a[href$=red]", "Seek")
     found = [tab.node(), tab.press("2"), tab.press("2")]
     assert (max(int(node[1:]) for node in found) < 10, tab.text("#modes .faint")) == (True, "3 found")
 

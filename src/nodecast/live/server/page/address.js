@@ -5,7 +5,8 @@ import { team } from "./team.js";
 export const placeOf = (address) => Object.fromEntries(new URLSearchParams(address.slice(1)));
 export const here = () => placeOf(location.hash);
 
-export const addressOf = (place) => `#${new URLSearchParams(Object.entries(place).filter(([, value]) => value !== undefined))}`;
+export const addressOf = (place) =>
+  `#${new URLSearchParams(Object.entries(place).filter(([, value]) => value !== undefined))}`;
 
 // The way of choosing nodes stays, whichever node is opened on the way.
 export const atNode = (node, { mode, seek } = here()) => ({ node, mode, seek });

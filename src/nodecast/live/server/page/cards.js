@@ -12,17 +12,30 @@ export function picture(card) {
   if (!card.picture) return null;
   const done = () => URL.revokeObjectURL(image.src);
   const image = html("img", { alt: "", onload: done, onerror: done });
-  get("picture", { id: card.node }, { priority: "low" }).then((blob) => (image.src = URL.createObjectURL(blob)), () => (image.alt = "No picture"));
+  get("picture", { id: card.node }, { priority: "low" }).then(
+    (blob) => (image.src = URL.createObjectURL(blob)),
+    () => (image.alt = "No picture"),
+  );
   return image;
 }
 
 export const cardName = (card) =>
-  html("span", { class: "name", title: nameOf(card) }, nameOf(card), card.title !== null && html("small", {}, ` ${card.node}`));
+  html(
+    "span",
+    { class: "name", title: nameOf(card) },
+    nameOf(card),
+    card.title !== null && html("small", {}, ` ${card.node}`),
+  );
 
 export const cardLink = (card, ...notes) =>
   html("a", { class: "card", href: addressOf(atNode(card.node)) }, picture(card), cardName(card), ...notes);
 
 export const cells = (details) =>
-  details.length > 0 && html("dl", {}, details.flatMap(([header, cell]) => [html("dt", {}, header), html("dd", {}, cell)]));
+  details.length > 0 &&
+  html(
+    "dl",
+    {},
+    details.flatMap(([header, cell]) => [html("dt", {}, header), html("dd", {}, cell)]),
+  );
 
 export const eventNotes = ({ label, by, time }) => [chip(label), faint([by, when(time)].filter(Boolean).join(", "))];

@@ -19,10 +19,18 @@ export function choice({ report, place, source }) {
   const retract = () => take({ changes: [{ node, was, label: null }], text: `${name} has no label`, next: place });
 
   const shareOf = ({ label }) => report.probabilities.find((entry) => same(entry.label, label))?.share ?? 0;
-  const classes = team.classes.length > IN_VIEW ? team.classes.toSorted((a, b) => shareOf(b) - shareOf(a)) : team.classes;
+  const classes =
+    team.classes.length > IN_VIEW ? team.classes.toSorted((a, b) => shareOf(b) - shareOf(a)) : team.classes;
   const row = (known) =>
     button(
-      { class: "row", title: known.label, "data-key": known.key, "--colour": known.colour, "--share": percent(shareOf(known)), onclick: () => give(known.label) },
+      {
+        class: "row",
+        title: known.label,
+        "data-key": known.key,
+        "--colour": known.colour,
+        "--share": percent(shareOf(known)),
+        onclick: () => give(known.label),
+      },
       html("kbd", {}, known.key),
       html("span", { class: "chip name" }, `${known.label}`),
       faint(percent(shareOf(known))),
@@ -32,7 +40,8 @@ export function choice({ report, place, source }) {
     predicted: `Predicted: ${shortened(shown, 60)} (${percent(confidence)})`,
     unreachable: classes.length ? "No label reaches this node yet" : "Type the first class",
   }[status];
-  const action = (id, key, onclick, caption, look) => button({ id, "data-key": key, onclick, class: look }, `${caption} `, html("kbd", {}, key));
+  const action = (id, key, onclick, caption, look) =>
+    button({ id, "data-key": key, onclick, class: look }, `${caption} `, html("kbd", {}, key));
 
   return html(
     "section",
@@ -42,7 +51,14 @@ export function choice({ report, place, source }) {
       "div",
       { class: "actions" },
       status === "predicted" && action("accept", "Enter", () => give(shown), "Accept", "primary"),
-      status === "given" ? html("a", { id: "skip", class: "button", "data-key": "s", href: addressOf(next) }, "Next ", html("kbd", {}, "s")) : action("skip", "s", skip, "Skip"),
+      status === "given"
+        ? html(
+            "a",
+            { id: "skip", class: "button", "data-key": "s", href: addressOf(next) },
+            "Next ",
+            html("kbd", {}, "s"),
+          )
+        : action("skip", "s", skip, "Skip"),
       status === "given" && action("retract", "x", retract, "Remove label"),
     ),
     classes.length > 0 && html("div", { id: "classes" }, classes.map(row)),

@@ -29,8 +29,17 @@ export function drawing(report) {
     const hint = svg("title", {}, `${nameOf(node)}: ${node.label ?? "no label"} (${node.status})`);
     const circle = svg("circle", { cx, cy, r: at ? 8 : 16 });
     if (!at) return svg("g", look, hint, circle);
-    const name = svg("text", { x: cx + 15 * Math.sign(cx), y: cy, "text-anchor": cx > 0 ? "start" : "end" }, shortened(nameOf(node), 26));
+    const name = svg(
+      "text",
+      { x: cx + 15 * Math.sign(cx), y: cy, "text-anchor": cx > 0 ? "start" : "end" },
+      shortened(nameOf(node), 26),
+    );
     return svg("a", { ...look, href: addressOf(atNode(node.node)), tabindex: -1 }, hint, circle, name);
   });
-  return svg("svg", { id: "drawing", viewBox: "-350 -140 700 280", role: "img", "aria-label": "The node and its neighbours" }, lines, dots);
+  return svg(
+    "svg",
+    { id: "drawing", viewBox: "-350 -140 700 280", role: "img", "aria-label": "The node and its neighbours" },
+    lines,
+    dots,
+  );
 }

@@ -2,7 +2,10 @@
 
 import { $ } from "./dom.js";
 
-const FIELDS = new Map([["/", "query"], ["n", "class-name"]]);
+const FIELDS = new Map([
+  ["/", "query"],
+  ["n", "class-name"],
+]);
 
 function onKey(event) {
   const { key, target } = event;

@@ -23,8 +23,13 @@ export async function show(place, current, { source, replace = false, notBefore 
   setTeam(overview);
   Object.assign(shown, { place: data.place ?? place, source: data.source });
   const address = addressOf(shown.place);
-  history[replace || address === addressOf(here()) ? "replaceState" : "pushState"]({ source: data.source }, "", address);
-  for (const link of document.querySelectorAll("nav a")) link.setAttribute("aria-current", link.dataset.view === name && "page");
+  history[replace || address === addressOf(here()) ? "replaceState" : "pushState"](
+    { source: data.source },
+    "",
+    address,
+  );
+  for (const link of document.querySelectorAll("nav a"))
+    link.setAttribute("aria-current", link.dataset.view === name && "page");
   fill($("view"), views.get(name).render(data));
   $("view").className = name;
   $("view").parentElement.scrollTop = 0;

@@ -31,25 +31,48 @@ export function render(data) {
   if (!report) return done(held, place);
   return [
     html("div", { class: "column" }, subject(data), neighbourhood(report)),
-    html("div", { class: "column" }, modes(place), choice(data), report.status === "predicted" && reasons(report), history(report)),
+    html(
+      "div",
+      { class: "column" },
+      modes(place),
+      choice(data),
+      report.status === "predicted" && reasons(report),
+      history(report),
+    ),
   ];
 }
 
 function done(held, place) {
-  const text = held ? `Others are working on the last ${counted(held, "node")}.` : "No node is left to label. Search for one to change it, or export the result.";
-  return html("section", { id: "done" }, html("p", {}, text), held > 0 && html("a", { class: "button", href: addressOf(place) }, "Look again"));
+  const text = held
+    ? `Others are working on the last ${counted(held, "node")}.`
+    : "No node is left to label. Search for one to change it, or export the result.";
+  return html(
+    "section",
+    { id: "done" },
+    html("p", {}, text),
+    held > 0 && html("a", { class: "button", href: addressOf(place) }, "Look again"),
+  );
 }
 
 function modes(place) {
-  const seeking = team.classes.filter(({ given }) => given).map(({ label }) => [`Likely ${shortened(label)}`, { seek: `${label}` }]);
+  const seeking = team.classes
+    .filter(({ given }) => given)
+    .map(({ label }) => [`Likely ${shortened(label)}`, { seek: `${label}` }]);
   const options = [["Those that teach most", {}], ["Random, to measure accuracy", { mode: "random" }], ...seeking];
   const onchange = ({ target }) => {
     target.blur();
     go(options[target.selectedIndex][1]);
   };
-  const option = ([text, { mode, seek }]) => html("option", { selected: mode === place.mode && seek === place.seek }, text);
+  const option = ([text, { mode, seek }]) =>
+    html("option", { selected: mode === place.mode && seek === place.seek }, text);
   const sought = place.seek !== undefined && classOf(classNamed(place.seek));
-  return html("label", { id: "modes" }, "Next nodes", html("select", { onchange }, options.map(option)), sought && faint(`${number(sought.given)} found`));
+  return html(
+    "label",
+    { id: "modes" },
+    "Next nodes",
+    html("select", { onchange }, options.map(option)),
+    sought && faint(`${number(sought.given)} found`),
+  );
 }
 
 function subject({ report, source }) {
@@ -61,18 +84,28 @@ function subject({ report, source }) {
     others.length > 0 && html("p", { id: "holders", class: "note" }, `Also open for: ${others.join(", ")}`),
     html("h2", { id: "title" }, nameOf(report)),
     html("p", { id: "node", class: "faint", hidden: report.title === null }, `${report.node}`),
-    (report.picture || report.details.length > 0) && html("div", { id: "details" }, picture(report), cells(report.details)),
+    (report.picture || report.details.length > 0) &&
+      html("div", { id: "details" }, picture(report), cells(report.details)),
   );
 }
 
 function neighbourhood(report) {
   const { degree, neighbours } = report;
-  const notes = ({ label, status, confidence }) => [chip(label), status !== "unreachable" && faint(status === "given" ? status : percent(confidence))];
+  const notes = ({ label, status, confidence }) => [
+    chip(label),
+    status !== "unreachable" && faint(status === "given" ? status : percent(confidence)),
+  ];
   return html(
     "section",
     { id: "neighbours" },
-    html("h3", {}, counted(degree, "neighbour"), degree > neighbours.length && `, of which the closest ${neighbours.length}`),
-    degree > 0 && html("figure", {}, drawing(report), faint("Filled: given. Ringed: predicted. Grey: no label reaches it.")),
+    html(
+      "h3",
+      {},
+      counted(degree, "neighbour"),
+      degree > neighbours.length && `, of which the closest ${neighbours.length}`,
+    ),
+    degree > 0 &&
+      html("figure", {}, drawing(report), faint("Filled: given. Ringed: predicted. Grey: no label reaches it.")),
     neighbours.map((card) => cardLink(card, notes(card))),
   );
 }

@@ -4,7 +4,11 @@ import { $, button, fill, html } from "./dom.js";
 
 // `choices` are pairs of a caption and an action.
 export function announce(text, choices = [], tone = "error") {
-  fill($("problem"), html("p", {}, text), choices.map(([caption, onclick]) => button({ onclick }, caption)));
+  fill(
+    $("problem"),
+    html("p", {}, text),
+    choices.map(([caption, onclick]) => button({ onclick }, caption)),
+  );
   $("problem").className = tone;
   $("problem").hidden = false;
 }

@@ -18,7 +18,12 @@ export const render = (progress) => [
     "div",
     { class: "column" },
     html("section", { id: "by-class" }, html("h3", {}, "Classes"), classTable(progress.predicted)),
-    html("section", { id: "latest" }, html("h3", {}, "Latest labels"), progress.events.map((event) => cardLink({ ...event, picture: false }, eventNotes(event)))),
+    html(
+      "section",
+      { id: "latest" },
+      html("h3", {}, "Latest labels"),
+      progress.events.map((event) => cardLink({ ...event, picture: false }, eventNotes(event))),
+    ),
   ),
 ];
 
@@ -26,7 +31,8 @@ function verdict({ curve, confident, doubtful, unreachable }, target) {
   const now = curve.at(-1);
   if (!(confident + doubtful + unreachable)) return ["Yes.", "Every node has its label."];
   if (!now) return ["Too early to tell.", "An estimate needs a few random nodes."];
-  if (2 * now.labels < team.labels) return ["Too early to tell.", `The last random node came at ${counted(now.labels, "label")}.`];
+  if (2 * now.labels < team.labels)
+    return ["Too early to tell.", `The last random node came at ${counted(now.labels, "label")}.`];
   const estimate = `Between ${percent(now.low)} and ${percent(now.high)} of the predictions are right.`;
   return [now.low >= target ? "Yes." : now.high < target ? "Not yet." : "Not sure yet.", estimate];
 }
@@ -58,7 +64,11 @@ function accuracy(progress) {
       "Suggested nodes are the hard ones, so they do not count.",
       checks_skipped > 0 && ` Skipped, and so left out: ${counted(checks_skipped, "random node")}.`,
     ),
-    html("div", { class: "actions" }, html("a", { class: "button", href: addressOf({ mode: "random" }) }, "Label random nodes to be surer")),
+    html(
+      "div",
+      { class: "actions" },
+      html("a", { class: "button", href: addressOf({ mode: "random" }) }, "Label random nodes to be surer"),
+    ),
   );
 }
 
@@ -73,8 +83,21 @@ function remaining({ confident, doubtful, unreachable }) {
     "section",
     { id: "remaining" },
     html("h3", {}, "Nodes"),
-    html("div", { class: "stack" }, parts.map(([count, , colour]) => html("span", { "--colour": colour, "--count": count }))),
-    html("div", { class: "actions" }, parts.map(([count, words, colour]) => html("span", { class: "chip", "--colour": colour }, `${number(count)} ${words}`))),
-    faint("A prediction is doubtful below a probability of 80%.", team.skipped > 0 && ` Skipped: ${counted(team.skipped, "node")}, to be offered at the end.`),
+    html(
+      "div",
+      { class: "stack" },
+      parts.map(([count, , colour]) => html("span", { "--colour": colour, "--count": count })),
+    ),
+    html(
+      "div",
+      { class: "actions" },
+      parts.map(([count, words, colour]) =>
+        html("span", { class: "chip", "--colour": colour }, `${number(count)} ${words}`),
+      ),
+    ),
+    faint(
+      "A prediction is doubtful below a probability of 80%.",
+      team.skipped > 0 && ` Skipped: ${counted(team.skipped, "node")}, to be offered at the end.`,
+    ),
   );
 }

@@ -7,20 +7,29 @@ import { chip, colour } from "./team.js";
 
 let wanted = false; // once opened, it stays open from node to node
 
-const bar = (label, share, content) => html("div", { class: "bar", "--colour": colour(label), "--share": percent(share) }, content);
+const bar = (label, share, content) =>
+  html("div", { class: "bar", "--colour": colour(label), "--share": percent(share) }, content);
 
 export function reasons(report) {
   const lead = report.reasons.length
     ? "The labels that random walks from here meet first:"
     : "No label is near, so the prediction rests on other evidence.";
   const row = (card) => bar(card.label, card.share, cardLink(card, chip(card.label), faint(percent(card.share))));
-  return html("section", { id: "reasons" }, html("h3", {}, "Why"), report.has_evidence && evidence(report), faint(lead), report.reasons.map(row));
+  return html(
+    "section",
+    { id: "reasons" },
+    html("h3", {}, "Why"),
+    report.has_evidence && evidence(report),
+    faint(lead),
+    report.reasons.map(row),
+  );
 }
 
 // It takes every node's prediction, so the view does not wait for it.
 function evidence({ node, label }) {
   const list = html("div", { id: "evidence" }, faint("Weighing them…"));
-  const row = ([words, share]) => bar(label, share, html("div", { class: "card" }, html("span", { class: "name" }, words), faint(percent(share))));
+  const row = ([words, share]) =>
+    bar(label, share, html("div", { class: "card" }, html("span", { class: "name" }, words), faint(percent(share))));
   const ontoggle = async ({ target }) => {
     if (!(wanted = target.open)) return;
     try {

@@ -2,7 +2,8 @@
 
 const PATIENCE = 30_000; // milliseconds, for a write
 
-export const randomId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
+export const randomId = () =>
+  [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
 
 export const session = {
   client: randomId(), // not stored, since a duplicated tab would share it
@@ -34,7 +35,8 @@ async function request(path, options = {}) {
   } catch {
     throw new Failure("The server does not answer. Once it runs, try again: nothing is done twice.");
   }
-  if (!response.ok) throw new Failure(body.detail ?? `The server failed, with status ${response.status}.`, response.status, body);
+  if (!response.ok)
+    throw new Failure(body.detail ?? `The server failed, with status ${response.status}.`, response.status, body);
   return body;
 }
 

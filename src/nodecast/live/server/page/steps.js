@@ -55,7 +55,10 @@ function offerChoice(step, events) {
   const leave = () => (rest.length ? take({ ...step, changes: rest, text }) : run((current) => proceed(step, current)));
   const changes = step.changes.map((change) => (theirs(change) ? { ...change, was: theirs(change).label } : change));
   const agreed = changes.every((change) => !theirs(change) || same(change.was, change.label));
-  const choices = [["Keep theirs", leave], ["Use mine", () => take({ ...step, changes })]];
+  const choices = [
+    ["Keep theirs", leave],
+    ["Use mine", () => take({ ...step, changes })],
+  ];
   if (agreed) announce(`${described(events)} You agree.`, [["Go on", leave]], "note");
   else announce(`Not saved. ${described(events) || "The label has changed."}`, choices);
 }
@@ -63,7 +66,9 @@ function offerChoice(step, events) {
 function described(events) {
   const sentences = events.slice(0, 2).map((event) => {
     const [who, node] = [event.by ?? "Somebody", shortened(nameOf(event))];
-    return event.label === null ? `${who} has removed the label of ${node}.` : `${who} has labelled ${node} as ${shortened(event.label)}.`;
+    return event.label === null
+      ? `${who} has removed the label of ${node}.`
+      : `${who} has labelled ${node} as ${shortened(event.label)}.`;
   });
   return [...sentences, ...(events.length > 2 ? [`So it is with ${events.length - 2} more.`] : [])].join(" ");
 }

@@ -36,7 +36,11 @@ export function report(error, again) {
     $("unlock").hidden = false;
     $("token").select();
     $("token").focus();
-    announce(session.token ? "That token is wrong." : "This server needs its token.", [], session.token ? "error" : "note");
+    announce(
+      session.token ? "That token is wrong." : "This server needs its token.",
+      [],
+      session.token ? "error" : "note",
+    );
   } else if (error.status === 412) {
     announce(error.message, [["Reload", () => location.assign(location.pathname)]]);
   } else {

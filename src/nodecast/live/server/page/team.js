@@ -11,7 +11,8 @@ export function setTeam(overview) {
   Object.assign(team, overview);
   session.store = team.store;
   const method = team.exact ? team.method : `${team.method} (approximate)`;
-  $("summary").textContent = `${team.name} · ${counted(team.labels, "label")} on ${counted(team.nodes, "node")} · ${method}`;
+  $("summary").textContent =
+    `${team.name} · ${counted(team.labels, "label")} on ${counted(team.nodes, "node")} · ${method}`;
 }
 
 export const classOf = (label) => team.classes.find((known) => same(known.label, label));
