@@ -59,6 +59,7 @@ def predict(graph: GraphLike, labels: LabelsLike, method: str | Method = DEFAULT
         task = replace(task, attributes=checked_attributes(own, known))
     fit = method.run(task) if inside.any() else no_evidence(task)
     result = Result(own, method, task, fit, known.classes.column, *_outside(own, known, inside))
+    result.names = known.names
     # Whoever passes another library's graph, or labels, has not seen how they were read.
     converted = (made for made, given in ((own, graph), (known, labels)) if made is not given)
     unseen = (note for made in converted for note in made.info.get("notes", []) if is_warning(note))

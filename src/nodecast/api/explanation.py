@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,20 +31,20 @@ class Explanation:
     def __init__(self, prediction: Prediction) -> None:
         self._task, self._fit, self._method = prediction.task, prediction.fit, prediction.method
         self._index, self._codes, self._status = prediction.index, prediction.codes, prediction.status_codes
-        self._classes = prediction.classes.tolist()
+        self._classes, self._names = prediction.classes.tolist(), prediction.names
 
     @property
     def is_possible(self) -> bool:
         return self._method.name == DEFAULT and isinstance(self._task.graph, Adjacency)
 
-    def frame(self, position: int, code: int, count: int, aliases: Mapping[Any, str]) -> pd.DataFrame:
+    def frame(self, position: int, code: int, count: int) -> pd.DataFrame:
         import pandas as pd
 
         nodes = np.array([position])
         if self._status[position] == PREDICTED:
             found = self._surrogate.reasons(nodes, code, count)
             named, weights = found.node, found.weight
-            features, words = self._surrogate.features(found), self._words(found, nodes, aliases)
+            features, words = self._surrogate.features(found), self._words(found, nodes)
         else:
             named = nodes[: int(self._status[position] == GIVEN and self._codes[position] == code)]
             weights, features, words = np.ones(len(named)), [None] * len(named), ["its label is given"] * len(named)
@@ -56,15 +55,15 @@ class Explanation:
         label, feature, reason = (pd.Series(cells, dtype=object) for cells in (labels, features, words))
         return pd.DataFrame({"node": ids, "label": label, "weight": weights, "feature": feature, "reason": reason})
 
-    def texts(self, positions: Array, codes: Array | int, aliases: Mapping[Any, str]) -> list[str]:
+    def texts(self, positions: Array, codes: Array | int) -> list[str]:
         texts, codes = [""] * len(positions), np.where(self._status[positions] == PREDICTED, codes, -1)
-        with progress("Giving reasons", np.count_nonzero(codes >= 0)) as advance:
+        with progress("Giving reasons", int(np.count_nonzero(codes >= 0))) as advance:
             for code in np.unique(codes[codes >= 0]).tolist():
                 own = np.flatnonzero(codes == code)
                 for rows in np.split(own, range(_BLOCK, len(own), _BLOCK)):
                     found = self._surrogate.reasons(positions[rows], code, _IN_TEXT)
                     found = found.take(found.weight >= _MINOR * found.weight[np.searchsorted(found.row, found.row)])
-                    phrases = self._words(found, positions[rows], aliases)
+                    phrases = self._words(found, positions[rows])
                     for row, phrase in zip(rows[found.row].tolist(), phrases, strict=True):
                         texts[row] += f"; {phrase}" if texts[row] else phrase
                     advance(len(rows))
@@ -85,9 +84,10 @@ class Explanation:
             raise InputError(f"The method {self._method} does not explain its predictions. The method auto does.")
         return Surrogate(self._task, self._fit.scores, self._fit.info.get("weighting"))
 
-    def _words(self, found: Reasons, nodes: Array, aliases: Mapping[Any, str]) -> list[str]:
+    def _words(self, found: Reasons, nodes: Array) -> list[str]:
         classes = [f"class {name}" if isinstance(key(name), int | float) else str(name) for name in self._classes]
-        return self._surrogate.words(found, nodes, partial(self._names, aliases), classes)
+        return self._surrogate.words(found, nodes, self._called, classes)
 
-    def _names(self, aliases: Mapping[Any, str], positions: Array) -> list[str]:
-        return [str(aliases.get(node, node)) for node in to_list(self._index.take(positions))]
+    def _called(self, positions: Array) -> list[str]:
+        ids = self._index.take(positions)
+        return list(map(str, to_list(ids))) if self._names is None else self._names.of(ids)

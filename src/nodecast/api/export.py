@@ -1,13 +1,16 @@
 """A result as a table, without a Python object for each node."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nodecast.api.prediction import STATUSES
 from nodecast.api.result import Result
-from nodecast.core.arrays import Array, Floats
+from nodecast.core.arrays import Array, Bools, Floats
+from nodecast.core.types import Label, Node
 from nodecast.graph.columns import to_arrow
 from nodecast.graph.graph import Graph, first_kind
 from nodecast.graph.index import Index
@@ -34,6 +37,31 @@ def result_table(result: Result, scores: bool = False) -> pa.Table:
 def first_kind_rows(table: pa.Table, graph: Graph) -> pa.Table:
     """A table with a row per node, without those of a bipartite graph's second kind."""
     return table.filter(first_kind(Index(table["node"]), graph.info)) if graph.info.get("second_kinds") else table
+
+
+def set_texts(result: Result, sets: Bools) -> pa.Array:
+    """Each node's prediction set, as its classes with semicolons between them."""
+    node, code = np.nonzero(sets)
+    members = text_column([str(name) for name in result.classes]).take(code)
+    lists = pa.LargeListArray.from_arrays(np.searchsorted(node, np.arange(len(sets) + 1)), members)
+    return pc.binary_join(lists, pa.scalar(";", members.type))
+
+
+def text_column(texts: Sequence[str]) -> pa.Array:
+    return pa.array(texts, pa.large_string())
+
+
+def frame_table(frame: "pd.DataFrame") -> pa.Table:
+    return pa.Table.from_pandas(frame, preserve_index=False)
+
+
+def explanation_table(result: Result, nodes: Sequence[Node], label: Label | None) -> pa.Table:
+    """`Result.explain` for each node. With several, a first column says whose reason each is."""
+    import pandas as pd
+
+    frames = {str(node): result.explain(node, label).astype({"node": object}) for node in nodes}
+    joined = pd.concat(frames, names=["explained"]).reset_index("explained", drop=len(nodes) == 1)
+    return frame_table(joined)
 
 
 def values_table(graph: Graph, given: Labels, values: Floats) -> tuple[pa.Table, Array]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,9 +14,10 @@ from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Array, Floats, Ints, frozen
 from nodecast.core.errors import InputError
 from nodecast.core.types import Info, Label, Node
-from nodecast.graph.columns import Column, to_list, to_numpy
+from nodecast.graph.columns import Column, key, plain, to_list, to_numpy
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
+from nodecast.graph.names import NodeNames
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,6 +39,7 @@ class Prediction:
         self.info: Info = {"method": str(method), "exact": True, "notes": [], **fit.info}
         self.info |= {"seed": task.seed, "not_in_graph": int((lacking_codes >= 0).sum())}
         self.info["exact"] &= graph.info.get("exact", True)
+        self.names: NodeNames | None = None  # from the labels' aliases
         self._names = to_numpy([*to_list(classes), None])  # code -1 reads the None
 
     @cached_property
@@ -167,3 +169,11 @@ class Prediction:
         counts = np.bincount(self.status_codes, minlength=len(STATUSES))
         parts = ", ".join(f"{count:,} {status}" for count, status in zip(counts, STATUSES, strict=True))
         return f"<Result of {self.info['method']}: {parts}>"
+
+
+def class_code(classes: Sequence[Label], label: Label) -> int:
+    """Where a class stands among `classes`. It may be given as text."""
+    for code, name in enumerate(classes):
+        if key(name) == key(plain(label)) or str(name) == label:
+            return code
+    raise InputError(f"There is no class {label!r}. The classes are {', '.join(map(repr, classes[:30]))}.")

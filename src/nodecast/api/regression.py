@@ -8,8 +8,8 @@ import numpy as np
 
 from nodecast.api.interpolation import finite_numbers
 from nodecast.api.prediction import STATUSES
-from nodecast.base.conformal import checked_coverage
 from nodecast.core.errors import whole_number
+from nodecast.core.numbers import checked_share
 from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.leaks import checked_attributes
 from nodecast.graph.matching import match
@@ -52,7 +52,7 @@ def regress(graph: GraphLike, values: LabelsLike, coverage: float = 0.9, seed: i
     """
     import pandas as pd
 
-    coverage, seed = checked_coverage(coverage), whole_number("seed", seed)
+    coverage, seed = checked_share("coverage", coverage), whole_number("seed", seed)
     own, known = graph_and_labels(graph, values, numeric=True)
     numbers, positions = finite_numbers(known), match(own, known.nodes)
     inside, attributes = positions >= 0, checked_attributes(own, known, positions)

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from numbers import Integral
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nodecast.api.explanation import Explanation
-from nodecast.api.prediction import GIVEN, PREDICTED, UNREACHABLE, Prediction
+from nodecast.api.prediction import GIVEN, PREDICTED, UNREACHABLE, Prediction, class_code
 from nodecast.base.calibration import platt_scaled, queue_length
-from nodecast.base.conformal import checked_coverage, prediction_sets
+from nodecast.base.conformal import prediction_sets
 from nodecast.base.cross_validation import cross_validate
 from nodecast.base.task import Fit, HeldOut, Task
-from nodecast.core.arrays import Array, Bools, Floats, Ints
-from nodecast.core.errors import InputError, whole_number
+from nodecast.core.arrays import Bools, Floats, Ints
+from nodecast.core.errors import whole_number
 from nodecast.core.notebook import summary_html
-from nodecast.core.numbers import real_number
+from nodecast.core.numbers import checked_share
 from nodecast.core.types import Label, MatrixLike, Node, PathLike, SupportsItems
-from nodecast.graph.columns import key, plain, to_numpy
+from nodecast.graph.columns import key, to_numpy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,8 +49,6 @@ class Result(Prediction):
         What the method was given.
     fit : Fit
         What it returned.
-    aliases : mapping
-        Assign names by node, such as gene symbols, for reasons to use in place of the ids.
 
     Examples
     --------
@@ -60,8 +57,6 @@ class Result(Prediction):
     >>> result["b"], result.status.tolist()
     ('x', ['given', 'predicted', 'predicted', 'given'])
     """
-
-    aliases: Mapping[Any, str] = MappingProxyType({})
 
     def queue(
         self, label: Label, precision: float | None = None, top: int | None = None, *, all_nodes: bool = False
@@ -104,14 +99,14 @@ class Result(Prediction):
         nodes = nodes[np.argsort(-self.probabilities[nodes, code], kind="stable")[:top]]
         probability = self.probabilities[nodes, code]
         if precision is not None:
-            precision = real_number("precision", precision, 0, 1)
+            precision = checked_share("precision", precision)
             if self.fit.held_out is None:
                 held = self._held_out
                 probability = platt_scaled(probability, held.probabilities[:, code], self.task.codes[held.rows] == code)
             probability = probability[: queue_length(probability, precision)]
             nodes = nodes[: len(probability)]
         explanation = self._explanation
-        reasons = explanation.texts(nodes, code, self.aliases) if explanation.is_possible else [""] * len(nodes)
+        reasons = explanation.texts(nodes, code) if explanation.is_possible else [""] * len(nodes)
         columns = {"probability": probability, "reasons": pd.Series(reasons, dtype=object)}
         return pd.DataFrame({"node": to_numpy(self.index.take(nodes)), **columns})
 
@@ -138,7 +133,7 @@ class Result(Prediction):
         >>> result.classes[result.sets(0.9)[10]].tolist()
         ['x']
         """
-        coverage, held = checked_coverage(coverage), self._held_out
+        coverage, held = checked_share("coverage", coverage), self._held_out
         sets = prediction_sets(self.probabilities, held, self.task.codes[held.rows], coverage)
         sets[self.status_codes == GIVEN], sets[self.status_codes == UNREACHABLE] = False, True
         sets[self.codes >= 0, self.codes[self.codes >= 0]] = True
@@ -181,7 +176,7 @@ class Result(Prediction):
             label, count = None, int(label)  # where no class is a number, this can only be the count
         position, count = self.position(node), whole_number("count", count, 1)
         code = self.codes[position] if label is None else self._code(label)
-        return self._explanation.frame(position, int(code), count, self.aliases)
+        return self._explanation.frame(position, int(code), count)
 
     def reasons(self, nodes: Iterable[Node] | None = None, label: Label | None = None) -> list[str]:
         """The three main reasons of `explain` in one text, for many nodes at once.
@@ -207,7 +202,7 @@ class Result(Prediction):
         """
         positions = np.arange(len(self)) if nodes is None else np.array([*map(self.position, nodes)], int)
         codes = self.codes[positions] if label is None else self._code(label)
-        return self._explanation.texts(positions, codes, self.aliases)
+        return self._explanation.texts(positions, codes)
 
     def importances(self) -> dict[str, float]:
         """The columns of features that mattered, most important first.
@@ -307,11 +302,7 @@ class Result(Prediction):
         return Explanation(self)
 
     def _code(self, label: Label) -> int:
-        names: Array = self._names[:-1]
-        for code, name in enumerate(names):
-            if key(name) == key(plain(label)) or str(name) == label:
-                return code
-        raise InputError(f"There is no class {label!r}. The classes are {', '.join(map(repr, names[:30]))}.")
+        return class_code(self._names[:-1].tolist(), label)
 
     def _repr_html_(self) -> str:
         counts = [

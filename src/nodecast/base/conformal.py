@@ -6,8 +6,6 @@ import numpy as np
 
 from nodecast.base.task import HeldOut
 from nodecast.core.arrays import Array, Bools, Floats, Ints
-from nodecast.core.errors import InputError
-from nodecast.core.numbers import real_number
 
 _SAMPLE = 1_000_000  # probabilities
 
@@ -40,9 +38,3 @@ def _expected_threshold(probabilities: Floats, coverage: float) -> float:
     rows = probabilities[:: 1 + probabilities.size // _SAMPLE]
     cells = -np.sort(-rows[rows.max(axis=1, initial=0) < 1], axis=None)
     return float(cells[np.searchsorted(np.cumsum(cells), coverage * cells.sum())]) if cells.any() else 1.0
-
-
-def checked_coverage(coverage: float) -> float:
-    if not 0 < real_number("coverage", coverage, -np.inf) < 1:
-        raise InputError(f"coverage is a share between 0 and 1, such as 0.9, not {coverage!r}.")
-    return float(coverage)

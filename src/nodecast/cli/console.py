@@ -31,6 +31,10 @@ def say(line: str, details: Iterable[str] = ()) -> None:
         print(printable("\n".join(lines)), file=sys.stderr)
 
 
+def is_quiet() -> bool:
+    return _quiet.get()
+
+
 def printable(text: str) -> str:
     """Users' text must not steer the terminal."""
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)

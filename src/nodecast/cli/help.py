@@ -8,6 +8,7 @@ from typer.core import TyperCommand
 
 _OWN = "Options"
 _HEADINGS = {  # by the class that declares the options, in the order shown
+    "Actions": "Queues, sets and reasons",
     "Output": "Output",
     "LabelOptions": "Reading labels",
     "GraphOptions": "Reading edges",

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from nodecast.cli.console import counted, say
+from nodecast.cli.console import counted, is_quiet, say
 from nodecast.core.notes import warning
+from nodecast.methods import DEFAULT
 
 if TYPE_CHECKING:
     from nodecast import Graph, Labels, Result
@@ -18,6 +19,8 @@ _DROPPED = {
     "negative_weights": "negative edges, kept as a type of their own",
 }
 _SHOWN = 6
+_MOST_COLUMNS = 200  # more are the components of an embedding, which mean nothing singly
+_COLUMNS, _MINOR, _NOTICEABLE = 5, 0.25, 0.1  # the most that are named; of the first one's importance; and in log odds
 _MANY_LACKING = 0.25  # share of the labelled nodes, from which the files may not belong together
 
 
@@ -63,8 +66,45 @@ def describe_method(info: Mapping[str, Any]) -> None:
 
 
 def describe_result(result: Result) -> None:
-    describe_method(result.info)
+    describe_method(result.info | {"notes": [*result.info["notes"], *_columns_that_mattered(result)]})
     describe_statuses(result.status_codes)
+
+
+def _columns_that_mattered(result: Result) -> list[str]:
+    if is_quiet() or result.method.name != DEFAULT or result.task.attributes.features is None:
+        return []
+    if len(result.task.attributes.features.columns) > _MOST_COLUMNS:
+        return []
+    sizes = result.importances()
+    names = [repr(name) for name, size in sizes.items() if size >= max(_NOTICEABLE, _MINOR * max(sizes.values()))]
+    return [f"Columns that mattered most: {', '.join(names[:_COLUMNS]) or 'none mattered much'}."] * bool(sizes)
+
+
+def describe_node(result: Result, node: str) -> None:
+    position = result.position(node)
+    verdict = f"{result[node]!r}, {result.status[position]} with confidence {result.confidence[position]:.2f}"
+    say(f"Node {node!r}: {'no label reaches it' if result[node] is None else verdict}")
+
+
+def describe_queue(result: Result, label: str, probabilities: Any, precision: float | None) -> None:
+    size, hits = len(probabilities), probabilities.sum()
+    is_calibrated = result.fit.held_out is not None or precision is not None
+    expected = f", of which about {hits:,.0f} ({hits / size:.0%}) should be {label!r}" if size and is_calibrated else ""
+    details = _doubts(result, "The queue's precision") if is_calibrated else []
+    if not size and precision is not None:
+        details = [warning(f"No node is that likely to be {label!r}. Lower --precision, or use --top instead.")]
+    say(f"Queue: {counted(size, 'node')}{expected}", details)
+
+
+def describe_sets(result: Result, sets: Any, coverage: float) -> None:
+    if len(sizes := sets[result.status_codes == 1].sum(axis=1)):
+        sized = f"{sizes.mean():.2f} classes on average; {(sizes == 1).mean():.0%} have just one"
+        say(f"Sets for {100 * coverage:g}% coverage: {sized}", _doubts(result, "The sets' coverage"))
+
+
+def _doubts(result: Result, what: str) -> list[str]:
+    doubt = f"{what} cannot be checked on these labels, and may be lower. Label more nodes, drawn at random."
+    return [warning(doubt)] * (result.info.get("accuracy", 0) is None)
 
 
 def describe_statuses(status_codes: Any) -> None:

@@ -14,6 +14,7 @@ from nodecast.core.errors import InputError
 from nodecast.core.types import ColumnLike, SupportsItems
 from nodecast.graph.columns import Column, as_column, missing, select, to_list
 from nodecast.graph.index import Index, complete, factorize
+from nodecast.graph.names import NodeNames
 
 
 class ConflictError(InputError):
@@ -56,6 +57,7 @@ class Labels(Mapping[Any, Any]):
         self.codes = codes
         self.info = dict[str, Any](info or {})
         self.unlabelled: Column = []  # nodes that a file lists without a label, and the graph may lack
+        self.names: NodeNames | None = None  # what the aliases call the graph's nodes
 
     @classmethod
     def of(cls, labels: SupportsItems, as_classes: bool = False) -> Labels:

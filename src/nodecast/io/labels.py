@@ -109,12 +109,17 @@ def read_labels(
     'unknown'
     """
     reader = LabelReader(node, label, id, header, first_node, Dialect(delimiter, encoding, sheet, verbatim, format))
-    pairs = reader.pairs(reader.load(opened(path)), known_ids(graph, aliases, reader.dialect), numeric)
-    if not numeric:
-        if graph is not None:
-            _refuse_swapped(pairs, graph)
-        return class_labels(pairs, graph, unlabelled, as_classes)
-    pairs = blank_unlabelled(matched(pairs, graph), graph, unlabelled, numeric)
+    content, known = reader.load(opened(path)), known_ids(graph, aliases, reader.dialect)
+    pairs = reader.pairs(content, known, numeric)
+    if not numeric and graph is not None:
+        _refuse_swapped(pairs, graph)
+    labels = _values(pairs, graph, unlabelled) if numeric else class_labels(pairs, graph, unlabelled, as_classes)
+    labels.names = known.names() if isinstance(known, Aliases) else None
+    return labels
+
+
+def _values(pairs: Pairs, graph: Graph | None, unlabelled: Sequence[str | int] | None) -> Labels:
+    pairs = blank_unlabelled(matched(pairs, graph), graph, unlabelled, True)
     values = numbers(pairs.table, pairs.label, "Leave the cell empty if the value is not known.")
     for row in np.flatnonzero(np.isinf(values))[:1]:
         raise pairs.table.error(row, "The value is infinite. Give a finite number, or leave the cell empty.")

@@ -18,7 +18,7 @@ from nodecast.tables import names
 from nodecast.tables.node_features import Placement, names_in_brief
 from nodecast.tables.table import Choice
 
-_SHEETS = ("features", "nodes")
+SHEETS = ("features", "nodes")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class NodeFeatureOptions:
 
     def _loaded(self, source: Any) -> Any:
         try:
-            return load(source, self.dialect, self.header, _SHEETS)
+            return load(source, self.dialect, self.header, SHEETS)
         except InputError as error:
             message = error.cause if isinstance(error, RaggedError) else str(error)
             for option in ("delimiter", "sheet"):  # those without the prefix are the edges'

@@ -33,7 +33,8 @@ def label_walks(graph: Adjacency, code: Ints, starts: Array) -> Reached:
 
     def walk(part: int) -> None:
         rows = slice(part * len(starts) // parts, (part + 1) * len(starts) // parts)
-        _push(*arguments, starts[rows], *(array[rows] for array in reached), np.zeros(n, np.int32), np.empty((n, 8)))
+        scratch = np.zeros(n, np.int32), np.empty((n, 8))
+        _push(*arguments, starts[rows], *Reached(*(array[rows] for array in reached)), *scratch)
 
     in_parallel(walk, range(parts))
     return reached
