@@ -54,8 +54,16 @@ def test_among_many_labels_the_contested_stretch_is_chosen():
     assert len(set(model.suggest(250)) - set(labels)) == 250
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_groups_that_only_the_features_show_are_all_found(seed):
+    rng, group = np.random.default_rng(seed), np.repeat(np.arange(6), 50)
+    features = 6 * np.eye(6)[group] + rng.normal(size=(300, 6))
+    graph = nc.Graph.from_edges([], [], nodes=range(300)).with_features(features)
+    assert sorted(group[nc.learner(graph, seed=seed).suggest(6)]) == [0, 1, 2, 3, 4, 5]
+
+
 def test_a_picks_gain_is_the_variance_that_a_dense_posterior_loses():
-    embedding, nodes = Embedding(awkward(18).adjacency, 0), np.arange(awkward(18).n_nodes)
+    embedding, nodes = Embedding(awkward(18).adjacency, 0, awkward(18).attributes), np.arange(awkward(18).n_nodes)
     weight = np.linspace(0.1, 1, len(nodes))
     process = suggestions._GaussianProcess(embedding, nodes[:2], nodes, nodes, weight)
     process.observe(2)

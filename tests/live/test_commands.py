@@ -79,6 +79,13 @@ def test_suggestions_come_from_a_store_or_from_files(run):
     assert sorted(cells(run("suggest edges.csv"), 0)) == ["007", "7", "c", "d", "x", "y"]
 
 
+def test_suggestions_can_seek_a_class(run, tmp_path):
+    (tmp_path / "path.csv").write_text("source,target\n" + "".join(f"n{at},n{at + 1}\n" for at in range(9)))
+    (tmp_path / "ends.csv").write_text("node,label\nn0,0\nn9,1\n")
+    assert cells(run("suggest path.csv ends.csv --method harmonic --find 1 -n 2"), 0) == ["n8", "n7"]
+    assert "No node has the label '2'" in run("suggest path.csv ends.csv --find 2", 2).stderr
+
+
 def test_suggestions_can_be_filled_in_and_added(run, tmp_path):
     (tmp_path / "filled.csv").write_text(run("suggest s.db").stdout.replace("\nx,", "\nx,green"))
     assert "1 new, 0 corrected" in run("store add s.db filled.csv").stderr

@@ -43,7 +43,8 @@ def suggest(embedding: Embedding, online: Online, count: int, excluded: list[int
 def _pick(embedding: Embedding, online: Online, free: Array, observed: Ints, labels: int, count: int) -> list[int]:
     """`count` of the `free` nodes. `observed` are the `labels` labelled nodes, and then the earlier picks."""
     rng, component = np.random.default_rng([online.revealed.seed, len(observed)]), embedding.component
-    targets = rng.choice(len(free), min(SAMPLE, len(free)), replace=False).astype(np.int32)
+    targets = np.flatnonzero(free)
+    targets = rng.choice(targets, min(SAMPLE, len(targets)), replace=False).astype(np.int32)
     sizes = np.bincount(component)
     reached, unlabelled = (
         sizes[np.unique(component[observed])].sum(),
@@ -59,7 +60,9 @@ def _pick(embedding: Embedding, online: Online, free: Array, observed: Ints, lab
         gain = own * process.gain()
         gain[picks] = -np.inf
         # One label decides a small component, which may be worth more than any pick in a large one.
-        if len(unlabelled) and sizes[unlabelled[0]] >= _GAIN * usual * reached / (len(observed) + len(picks) + 1):
+        # Features reach every node, and are wrong there no more often than elsewhere.
+        rival = len(free) if embedding.has_features else usual * reached
+        if len(unlabelled) and sizes[unlabelled[0]] >= _GAIN * rival / (len(observed) + len(picks) + 1):
             gain[component[candidates] != unlabelled[0]] = -np.inf
         picks.append(int(gain.argmax()))
         process.observe(picks[-1])
@@ -89,20 +92,22 @@ def _candidates(embedding: Embedding, free: Array, components: Array, rng: np.ra
 
 
 def _uncertainties(embedding: Embedding, online: Online, labelled: Ints, nodes: Ints) -> Floats:
-    """The chance that each node's prediction is wrong, or NaN where its component does not hold two classes."""
+    """Half of one less the margin of each node's likeliest class, or NaN where its component does not hold two.
+
+    While labels are few, a vote of the like ones serves as well as the learner, and needs no fit.
+    """
     revealed, uncertainty = online.revealed, np.full(len(nodes), np.nan)
     contested = np.count_nonzero(revealed.present[revealed.component[nodes]], axis=1) > 1
     if not contested.any():
         return uncertainty
     if len(labelled) > _RECENT:
-        any_class = int(
-            revealed.classes[0]
-        )  # which class wins does not matter here, and deciding would double the work
-        rows = np.array([online_probabilities(online, node, any_class) for node in nodes[contested].tolist()])
+        first = int(revealed.classes[0])  # which class wins does not matter here, and deciding would double the work
+        rows = np.array([online_probabilities(online, node, first) for node in nodes[contested].tolist()])
     else:
         codes = revealed.code[labelled]
         rows = embedding.similarity(nodes[contested], labelled, _VOTE_SHARPNESS) @ (codes[:, None] == np.unique(codes))
-    uncertainty[contested] = 1 - rows.max(axis=1) / rows.sum(axis=1)
+    second, best = np.sort(rows, axis=1)[:, -2:].T
+    uncertainty[contested] = (1 - (best - second) / np.maximum(rows.sum(axis=1), 1e-30)) / 2
     return uncertainty
 
 

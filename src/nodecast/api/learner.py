@@ -437,7 +437,7 @@ class Learner(Replayable):
 
     @cached_property
     def _embedding(self) -> Embedding:
-        return Embedding(self.graph.adjacency, self.seed)
+        return Embedding(self.graph.adjacency, self.seed, self._revealed.attributes)
 
     def _check_room(self, new_classes: int) -> None:
         n = self.graph.n_nodes
