@@ -17,6 +17,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 BAND = 32_000_000  # entries of a matrix of features, in whole columns, that a worker holds for a product
+_SMALL = 100_000  # bytes of arguments that go with each task, which saves a step
 _LINE = 16  # columns that a product takes as quickly as one
 
 
@@ -33,8 +34,10 @@ class Distributed(Partitioned[T]):
 
     def map(self, work: Callable[..., R], *arguments: Any) -> Distributed[R]:
         parts = [one.futures for one in (self, *arguments) if isinstance(one, Distributed)]
-        call = share(self.client, (work, [... if isinstance(one, Distributed) else one for one in (self, *arguments)]))
-        return self.holding(self.client.submit(_call, call, *own, pure=False) for own in zip(*parts, strict=True))
+        call = work, [... if isinstance(one, Distributed) else one for one in (self, *arguments)]
+        if sum(one.nbytes for one in arguments if isinstance(one, np.ndarray)) < _SMALL:
+            return self.holding(self.client.map(_Bound(_call, call), *parts, pure=False))
+        return self.holding(self.client.map(_call, [share(self.client, call)] * len(self.futures), *parts, pure=False))
 
     def update(self, work: Callable[..., None], *arguments: Any) -> Distributed[T]:
         return self.map(_on_copy, work, *arguments)
@@ -48,7 +51,7 @@ class Distributed(Partitioned[T]):
         return next(self.holding(self.futures[:1]).gather(work))
 
     def per_node(self, work: Callable[..., Array], *arguments: Any) -> Array:
-        return _interleaved(self.gather(work, *arguments), self.nodes)
+        return _interleaved(self.client.gather(self.map(work, *arguments).futures), self.nodes)
 
     def holding(self, futures: Iterable[Any]) -> Distributed[Any]:
         return Distributed(self.client, [*futures], self.n_nodes)
@@ -93,17 +96,21 @@ def share(client: Any, value: Any) -> Any:
     """A future of `value`. Unlike scattered data it outlives the workers that hold it, since the scheduler keeps it."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
-        return client.submit(_Constant(value), pure=False)
+        return client.submit(_Bound(_same, value), pure=False)
 
 
-class _Constant:
-    """Dask would look inside an argument for tasks and futures; it leaves a callable alone."""
+class _Bound:
+    """A function with its first argument. Dask would look inside that for tasks and futures; it leaves this alone."""
 
-    def __init__(self, value: Any) -> None:
-        self._value = value
+    def __init__(self, work: Callable[..., Any], value: Any) -> None:
+        self._work, self._value = work, value
 
-    def __call__(self) -> Any:
-        return self._value
+    def __call__(self, *others: Any) -> Any:
+        return self._work(self._value, *others)
+
+
+def _same(value: T) -> T:
+    return value
 
 
 def _call(call: tuple[Callable[..., R], list[Any]], *parts: Any) -> R:
