@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 import nodecast as nc
 from benchmarks.timing import best_time, print_table
+from nodecast.graph.matching import match
 
 
 def edge_table(edges: int, weighted: bool) -> pa.Table:
@@ -46,7 +47,22 @@ def rows(edges: int, folder: Path):
             yield name, "yes" if weighted else "no", *compare(folder / name)
 
 
+def label_times(edges: int, folder: Path) -> list[float]:
+    """Reading a label for every node, without the graph and with it; then finding those nodes, as a prediction must."""
+    graph, random = nc.read_graph(edge_table(edges, False)), np.random.default_rng(0)
+    columns = {"node": random.permutation(graph.nodes), "label": random.choice(["a", "b", "c"], graph.n_nodes)}
+    nc.write_table(columns, path := folder / "labels.csv")
+    works = (
+        lambda: nc.read_labels(path),
+        lambda: nc.read_labels(path, graph=graph),
+        lambda: match(graph, nc.read_labels(path, graph=graph).nodes),
+    )
+    return [best_time(work)[0] for work in works]
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         edges = int(sys.argv[1]) if sys.argv[1:] else 7_000_000
         print_table(["file", "weights", "nodecast, s", "pandas and SciPy, s", "ratio"], rows(edges, Path(folder)))
+        print()
+        print_table(["labels alone, s", "with the graph", "and matched"], [label_times(edges, Path(folder))])

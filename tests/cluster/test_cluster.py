@@ -212,6 +212,13 @@ def test_the_command_writes_what_it_does_on_one_machine(client, job, payments, a
     assert "held by the cluster" in there.stderr
 
 
+def test_labels_without_a_header_are_read_for_a_tree(client, tmp_path):
+    pd.DataFrame({"source": [*"abc"], "target": [*"bcd"]}).to_parquet(edges := tmp_path / "edges.parquet")
+    (labels := tmp_path / "labels.csv").write_text("a,x\nd,y\n")
+    command = ["predict", str(edges), str(labels), "-m", "wta:trees=1", "--scheduler", client.scheduler.address]
+    assert pd.read_csv(io.StringIO(CliRunner().invoke(build(), command).stdout))["label"].tolist() == [*"xxyy"]
+
+
 def test_killing_a_worker_in_mid_run_changes_nothing(client, job):
     folder, _, labels = job
     client.wait_for_workers(2)

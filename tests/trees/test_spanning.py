@@ -12,7 +12,7 @@ import nodecast as nc
 from nodecast.core.streams import stream
 from nodecast.trees import spanning
 from nodecast.trees.greedy import kruskal_edges
-from nodecast.trees.skeleton import Skeleton
+from nodecast.trees.skeleton import Skeleton, two_edge_components
 from nodecast.trees.walk_cost import steps_along_layers, steps_past_weak_edges
 from nodecast.trees.wilson import Walk
 from tests.graphs import awkward, from_rows, parse, path
@@ -57,7 +57,7 @@ def test_frequencies_match_enumeration(text, kind):
 @pytest.mark.parametrize("weighted", [True, False])
 def test_frequencies_on_the_skeleton_match_enumeration(text, weighted):
     graph = parse(text)
-    skeleton = Skeleton(graph.adjacency, weighted)
+    skeleton = Skeleton(graph.adjacency, weighted, two_edge_components(graph.adjacency))
     assert_exact(graph, lambda number: skeleton.draw(number, 10**6), weighted)
 
 

@@ -18,6 +18,7 @@ _PATIENCE = 10  # seconds
 
 
 def predict_on_cluster(address: str, inputs: Inputs, method: "Method", seed: int) -> "nc.Result":
+    from nodecast.cluster.graph import nodes_only
     from nodecast.cluster.loading import distribute_graph
     from nodecast.cluster.methods import on_cluster, predict_distributed
     from nodecast.io.formats import Dialect
@@ -43,6 +44,6 @@ def predict_on_cluster(address: str, inputs: Inputs, method: "Method", seed: int
     with client:
         held = distribute_graph(client, given.tables(inputs.graph), options, features)
         summary.describe_graph(", ".join(filter(None, [inputs.graph, *(given.edges or ())])), held.graph)
-        labels = inputs.label_options.read(path, held.graph)
+        labels = inputs.label_options.read(path, nodes_only(held.graph.index, held.graph.info))
         check_classes(path, labels)
         return predict_distributed(held, labels, method, seed)

@@ -13,13 +13,13 @@ from nodecast.cluster import attributes
 from nodecast.cluster.attributes import ClusterAttributes
 from nodecast.cluster.distributed import Distributed, share
 from nodecast.cluster.features import read_node_features
-from nodecast.cluster.graph import remote_adjacency
+from nodecast.cluster.graph import nodes_only, remote_adjacency
 from nodecast.cluster.operator import ClusterOperator
 from nodecast.cluster.partitions import Parts
 from nodecast.core.arrays import Ints
 from nodecast.core.errors import InputError
 from nodecast.core.progress import progress
-from nodecast.graph.adjacency import Adjacency, Edges
+from nodecast.graph.adjacency import Edges
 from nodecast.graph.assembly import Repeats, assemble, clean_rows
 from nodecast.graph.columns import Column
 from nodecast.graph.edge_list import EdgeList, without_light_edges
@@ -61,8 +61,7 @@ def distribute_graph(client: Any, edges: Any, options: EdgeOptions, features: No
     if not counts["given"]:
         raise InputError("The table has no edges.")
     index, respelled = one_spelling(names) or (names, None)
-    edgeless = Adjacency(np.zeros(len(index) + 1, np.int64), np.empty(0, np.int32), np.empty(0))
-    if found := read_node_features(client, Graph(edgeless, index, info | {"notes": []}), features):
+    if found := read_node_features(client, nodes_only(index, info | {"notes": []}), features):
         index, info["notes"] = found.nodes, [*info["notes"], *found.notes]
 
     count = min(max(-(-2 * counts["given"] // BLOCK_ROWS), sum(client.nthreads().values()), 1), len(index))

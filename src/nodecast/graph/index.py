@@ -87,6 +87,9 @@ class Index:
         if few or isinstance(names, list) or isinstance(self.column, list):
             return np.fromiter(map(self.position, to_list(names)), np.int32, len(names))
         names, own = comparable(names, self.column)
+        if len(own) + len(names) >= _MANY and not _is_integer(own) and not missing(names).any():
+            codes = factorize(own, names)[1][1]
+            return np.where(codes < len(own), codes, np.int32(-1))
         return to_numpy(pc.index_in(names, value_set=own).fill_null(-1)).astype(np.int32)
 
     @cached_property

@@ -24,7 +24,7 @@ class Spelling:
 
     def __init__(self, nodes: Index) -> None:
         self._nodes, self._ids = nodes, nodes.column
-        self.all_found = False  # whether `respell` found each id as it was
+        self.found: Ints | None = None  # where the ids are, if `respell` found each as it was
 
     @cached_property
     def _prefix(self) -> str:
@@ -43,8 +43,8 @@ class Spelling:
         if not (_has_text(ids) and _has_text(self._ids)):
             return ids, []
         positions = self._nodes.find(ids)
-        self.all_found = bool(positions.min() >= 0)
-        if self.all_found:
+        self.found = positions if positions.min() >= 0 else None
+        if self.found is not None:
             return ids, []
         notes: list[str] = []
 
@@ -94,10 +94,10 @@ class AnyCase(Spelling):
         return bool(to_numpy(pc.equal(self._keys, _folded(pa.array([name]))[0])).any())
 
 
-def located(index: Index, names: Index) -> Ints:
-    """`index.find`, remembered: spelling, the summary and the task each ask for the same labels."""
+def located(index: Index, names: Index, known: Ints | None = None) -> Ints:
+    """`index.find`, unless it is `known`. It is remembered: spelling, the summary and the task each ask for it."""
     if names not in _LOCATED or _LOCATED[names][0]() is not index:
-        _LOCATED[names] = ref(index), index.find(names.column)
+        _LOCATED[names] = ref(index), index.find(names.column) if known is None else known
     return _LOCATED[names][1]
 
 

@@ -28,7 +28,9 @@ def matched(pairs: Pairs, graph: Graph | None) -> Pairs:
     if graph is None:
         return pairs
     ids, notes = (spelling := Spelling(graph.index)).respell(pairs.nodes)
-    return pairs.with_column(pairs.node, ids, notes) if notes else replace(pairs, in_graph=spelling.all_found)
+    if spelling.found is not None:
+        return replace(pairs, in_graph=(graph.index, spelling.found))
+    return pairs.with_column(pairs.node, ids, notes) if notes else pairs
 
 
 def class_labels(pairs: Pairs, graph: Graph | None, unlabelled: Spellings = None, as_classes: bool = False) -> Labels:

@@ -9,10 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nodecast.core.arrays import Ints
 from nodecast.core.errors import InputError
-from nodecast.graph.columns import Column, is_text, missing, select
+from nodecast.graph.columns import Column, as_column, is_text, missing, select
 from nodecast.graph.index import Index, factorize
 from nodecast.graph.labels import ConflictError, Labels
+from nodecast.graph.spelling import located
 from nodecast.tables import names
 from nodecast.tables.edge_columns import heads_numbers, names_a_column
 from nodecast.tables.numbers import numeric_share, spells_number
@@ -32,7 +34,7 @@ class Pairs:
     table: Table
     node: int
     label: int
-    in_graph: bool = False  # whether every node is known to be in the graph
+    in_graph: tuple[Index, Ints] | None = None  # where each row's node is, if all are known to be in the graph
 
     @classmethod
     def of(
@@ -85,14 +87,17 @@ class Pairs:
 
     def labels(self, values: Any = None) -> Labels:
         """One label a node: the cells of the label column, or `values` in their place."""
+        values = self.values if values is None else as_column(values, "The labels")
         try:
-            labels = Labels.from_columns(self.nodes, self.values if values is None else values)
+            labels = Labels.from_columns(self.nodes, values)
         except ConflictError as error:
             first, second = map(self.table.place, error.rows)
             raise ConflictError(f"{self.table.name}, {first} and {second}: {error}", error.rows) from None
         header = self.table.header
         labels.info |= {"notes": list(self.table.notes), "column": header[self.label] if header else None}
         labels.unlabelled = [] if self.in_graph else select(self.nodes, missing(self.values))
+        if self.in_graph and len(positions := self.in_graph[1][~missing(values)]) == len(labels):
+            located(self.in_graph[0], labels.nodes, positions)
         return labels
 
 

@@ -154,7 +154,7 @@ def one_label_a_row(pairs: Pairs, separator: str | None = None) -> Pairs:
     taken = replace(
         table, columns=[cells.take(rows) for cells in table.columns], place=lambda row: table.place(rows[row])
     )
-    return replace(pairs, table=taken).with_column(pairs.label, pc.list_flatten(column), [])
+    return replace(pairs, table=taken, in_graph=None).with_column(pairs.label, pc.list_flatten(column), [])
 
 
 def _holds_collections(given: Any) -> bool:

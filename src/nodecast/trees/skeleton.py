@@ -15,10 +15,10 @@ from nodecast.trees.wilson import Walk
 
 
 class Skeleton:
-    def __init__(self, graph: Adjacency, weighted: bool) -> None:
+    def __init__(self, graph: Adjacency, weighted: bool, piece: Ints) -> None:
+        """`piece` has the `two_edge_components`."""
         n = self._n = graph.n_nodes
         self._edges = edges = graph.edges()
-        piece = frozen(two_edge_components(graph))
         self._on_cycle = np.flatnonzero(piece[edges.source] == piece[edges.target])
         m = len(self._on_cycle)
         ends = np.concatenate([edges.source[self._on_cycle], edges.target[self._on_cycle]])

@@ -13,7 +13,7 @@ from nodecast.graph.adjacency import Adjacency
 from nodecast.trees.forest import Forest, root_edges
 from nodecast.trees.greedy import heaviest_edges, kruskal_edges
 from nodecast.trees.searches import depth_first_forest, shortest_path_forest
-from nodecast.trees.skeleton import Skeleton
+from nodecast.trees.skeleton import Skeleton, two_edge_components
 from nodecast.trees.walk_cost import WEAK, steps_along_layers, steps_past_weak_edges
 from nodecast.trees.wilson import Walk
 
@@ -73,7 +73,13 @@ class _WilsonSampler:
 
     @cached_property
     def _skeleton(self) -> Skeleton | None:
-        skeleton, budget = Skeleton(self._graph, self._weighted), _steps(self._graph, *SKELETON_BUDGET)
+        graph, piece = self._graph, two_edge_components(self._graph)
+        budget = _steps(graph, *SKELETON_BUDGET)
+        # Without bridges or chains, as among nearest neighbours, the skeleton is the graph, and need not be made.
+        is_whole = np.array_equal(piece, graph.component) and not (np.diff(graph.indptr) == 2).any()
+        if is_whole and self._weighted and steps_past_weak_edges(self._walk) > budget:
+            return None
+        skeleton = Skeleton(graph, self._weighted, piece)
         over_budget = any(fewest(skeleton.walk) > budget for fewest in (steps_past_weak_edges, steps_along_layers))
         return None if over_budget else skeleton
 
