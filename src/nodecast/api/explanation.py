@@ -31,6 +31,7 @@ class Explanation:
     def __init__(self, prediction: Prediction) -> None:
         self._task, self._fit, self._method = prediction.task, prediction.fit, prediction.method
         self._index, self._codes, self._status = prediction.index, prediction.codes, prediction.status_codes
+        self._dates = prediction.graph.info.get("dates", [])
         self._classes, self._names = prediction.classes.tolist(), prediction.names
 
     @property
@@ -86,7 +87,7 @@ class Explanation:
 
     def _words(self, found: Reasons, nodes: Array) -> list[str]:
         classes = [f"class {name}" if isinstance(key(name), int | float) else str(name) for name in self._classes]
-        return self._surrogate.words(found, nodes, self._called, classes)
+        return self._surrogate.words(found, nodes, self._called, classes, self._dates)
 
     def _called(self, positions: Array) -> list[str]:
         ids = self._index.take(positions)

@@ -505,7 +505,9 @@ def noted(graph: Graph, notes: Sequence[str], **info: Any) -> Graph:
     return changed(graph, info=graph.info | info | {"notes": [*graph.info.get("notes", []), *notes]})
 
 
-def featured(graph: Graph, index: Index, features: FeatureMatrix, notes: Sequence[str]) -> Graph:
+def featured(
+    graph: Graph, index: Index, features: FeatureMatrix, notes: Sequence[str], dates: Sequence[str] = ()
+) -> Graph:
     """The graph with `features`, whose rows are its own nodes and then any others of `index`."""
     n, (indptr, indices, weights) = len(index), graph.adjacency.arrays
     if graph.point_set and n > graph.n_nodes:
@@ -513,7 +515,9 @@ def featured(graph: Graph, index: Index, features: FeatureMatrix, notes: Sequenc
     old = graph.node_features and without_columns(padded(graph.node_features, n), features.columns)
     if n > graph.n_nodes:
         graph = changed(graph, adjacency=Adjacency(np.pad(indptr, (0, n - graph.n_nodes), "edge"), indices, weights))
-    return noted(changed(graph, index=index, node_features=side_by_side(old, features)), notes)
+    graph, before = changed(graph, index=index, node_features=side_by_side(old, features)), graph.info.get("dates", [])
+    dates = [*(name for name in before if name not in features.columns), *dates]
+    return noted(graph, notes, **({"dates": dates} if dates or before else {}))
 
 
 def first_kind(index: Index, info: Mapping[str, Any]) -> Bools | None:

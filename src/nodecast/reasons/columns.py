@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Container
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -28,7 +29,7 @@ class ColumnTerms:
         self._graph, self._counts = task.graph, counts
         self._features = features = task.attributes.features or of_numbers(np.zeros((task.graph.n_nodes, 0)))
         self._has_means = len(features.number_names) <= _AROUND and task.graph.n_edges > 0
-        means = [f"its neighbours' mean {name}" for name in features.number_names * self._has_means]
+        means = [f"its neighbours' average {name}" for name in features.number_names * self._has_means]
         degrees = [f"number of neighbours by {name}".removesuffix(" by edges") for name in counts(sample[:0])]
         self._names = [*features.number_names, *means, *degrees, *features.category_names]
         sources = [*features.number_names * (1 + self._has_means), *degrees, *features.category_names]
@@ -78,7 +79,7 @@ class ColumnTerms:
         count = len(self._subjects)
         return self._subjects[subject] if subject < count else f"sparse column {subject - count}"
 
-    def describe(self, nodes: Array, subjects: Array) -> list[str]:
+    def describe(self, nodes: Array, subjects: Array, dates: Container[str]) -> list[str]:
         """What each of `nodes` has in its subject, in words."""
         distinct, rows = np.unique(nodes, return_inverse=True)
         numbers, words = self._numbers(distinct), np.empty(len(nodes), object)
@@ -90,7 +91,7 @@ class ColumnTerms:
             elif self._is_vector[subject]:
                 words[own] = f"{name} is like that of the class"
             elif (at := self._only[name]) < numbers.shape[1]:
-                words[own] = _ranked(name, numbers[rows[own], at], self._usual[at])
+                words[own] = _ranked(name, numbers[rows[own], at], self._usual[at], self.columns[name] in dates)
             else:
                 at -= numbers.shape[1]
                 levels = np.array([*map(repr, self._features.levels[at].to_pylist()), "missing"], object)
@@ -109,7 +110,7 @@ class ColumnTerms:
         return np.column_stack([*blocks, *self._counts(nodes).values()])
 
 
-def _ranked(name: str, values: Array, usual: Array) -> list[str]:
+def _ranked(name: str, values: Array, usual: Array, is_date: bool) -> list[str]:
     """Such as `amount is 950 (top 3%)`, where `usual` is sorted."""
     usual = usual[np.isfinite(usual)]
     count = max(len(usual), 1)
@@ -118,6 +119,13 @@ def _ranked(name: str, values: Array, usual: Array) -> list[str]:
     for value, low, high in zip(values.tolist(), lows.tolist(), highs.tolist(), strict=True):
         side, tail = ("bottom", low) if low < high else ("top", high)
         rank = f" ({side} {max(tail, 0.01):.0%})" * (tail <= _TAIL)
-        number = f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 else f"{value:.4g}"
-        words.append(f"{name} is {number}{rank}" if value == value else f"{name} is missing")
+        words.append(f"{name} is missing" if math.isnan(value) else f"{name} is {_spelled(value, is_date)}{rank}")
     return words
+
+
+def _spelled(value: float, is_date: bool) -> str:
+    if is_date:
+        return str(np.datetime64(math.floor(value), "D"))
+    if 1e3 <= abs(value) < 1e15:
+        return f"{value:.0f}" if abs(value) < 1e4 else f"{value:,.0f}"  # a year has no comma
+    return f"{value:.4g}"

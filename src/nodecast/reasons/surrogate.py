@@ -5,7 +5,7 @@ It is fitted to the probabilities of unlabelled nodes, so it needs nothing from 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cached_property
 from typing import NamedTuple
 
@@ -96,10 +96,12 @@ class Surrogate:
         pairs = zip(reasons.node.tolist(), reasons.detail.tolist(), strict=True)
         return [self._columns.name(subject) if node < 0 else None for node, subject in pairs]
 
-    def words(self, reasons: Reasons, nodes: Array, names: Names, classes: list[str]) -> list[str]:
-        """Each reason as a phrase. `nodes` are those that were asked about."""
+    def words(
+        self, reasons: Reasons, nodes: Array, names: Names, classes: list[str], dates: Container[str]
+    ) -> list[str]:
+        """Each reason as a phrase. `nodes` are those that were asked about, and `dates` the columns of days."""
         words, is_label = np.empty(len(reasons.row), object), reasons.node >= 0
-        words[~is_label] = self._columns.describe(nodes[reasons.row[~is_label]], reasons.detail[~is_label])
+        words[~is_label] = self._columns.describe(nodes[reasons.row[~is_label]], reasons.detail[~is_label], dates)
         _, _, node, steps, via = reasons.take(is_label)
         edges = [*map(_edge_phrase, self._labels.relations), "edge with"]
         named = zip(names(node), self._task.code[node].tolist(), strict=True)

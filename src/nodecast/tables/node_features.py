@@ -18,6 +18,7 @@ from nodecast.graph.node_features import has_any, of_numbers, take_rows
 from nodecast.graph.spelling import Spelling, hardly_any
 from nodecast.neighbors.points import as_matrix, is_sparse, stored
 from nodecast.tables import names
+from nodecast.tables.dates import is_dates
 from nodecast.tables.frames import is_frame
 from nodecast.tables.node_ids import check_numbered, distinct_ids, id_column, named_ids, row_numbers
 from nodecast.tables.numbers import numeric_share
@@ -41,6 +42,7 @@ class Placed(NamedTuple):
     nodes: Index
     features: FeatureMatrix
     notes: list[str]
+    dates: tuple[str, ...] = ()  # the columns that are days since 1970
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,7 @@ class Placement:
                 distinct_ids(table, node, "Give each node one row, or name the ids with --node-features-id.")
             raise
         offered = [at for at in _filled(table) if at != node and at not in skipped and at not in table.index]
+        dates = tuple(_name(table, at) for at in offered if is_dates(table.columns[at]) and not _is_span(table, at))
         features, unused = _Columns(table, self.like).read(offered, positions, len(index), node)
         origin = (
             "" if node is None else f" for the nodes in {'the index' if node in table.index else table.title(node)}"
@@ -105,7 +108,7 @@ class Placement:
         notes.insert(0, f"node features{origin}: {names_in_brief(features.columns)}")
         if unused:
             notes.append(f"not features, being ids or free text: {names_in_brief([_name(table, at) for at in unused])}")
-        return Placed(index, features, notes)
+        return Placed(index, features, notes, dates)
 
     def id_column(self, table: Table) -> int | None:
         if self.id is None:
@@ -244,6 +247,10 @@ def _numbers(table: Table, widths: dict[int, int], positions: Ints, n: int) -> A
     lacking[positions] = False
     numbers[lacking] = np.nan
     return numbers
+
+
+def _is_span(table: Table, position: int) -> bool:
+    return bool(pa.types.is_duration(kind := table.columns[position].type) or pa.types.is_time(kind))
 
 
 def names_in_brief(columns: Sequence[str]) -> str:

@@ -16,6 +16,11 @@ FEWEST = 10  # held-out labels that make an estimate
 _FEWEST_TO_WARN, _FEWEST_RARE = 25, 5
 _LITTLE = 0.1  # the share of the commonest class's errors that the graph must save; and half of it beyond doubt
 _RANKS = 0.65  # the AUC from which scores are of use in finding a rare class
+_DOMINANT, _TIMES, _ENOUGH_OF_ANOTHER, _GAP = 0.7, 8, 25, 0.1
+_LOPSIDED = (
+    "The accuracy cannot be estimated: nearly all labels are of one class, and the others are too few to show whether "
+    "it is as common among the unlabelled nodes. More labels of nodes drawn at random would give an estimate."
+)
 _TOO_FEW = "There are too few labels to estimate the accuracy."
 _UNLIKE = (
     "The accuracy cannot be estimated: the labelled nodes are unlike the others, as when they were chosen, or come "
@@ -29,13 +34,16 @@ def class_estimate(held: HeldOut, task: Task) -> dict[str, Any]:
     info: dict[str, Any] = {"accuracy": None, "baseline": float(counts.max() / counts.sum())}
     if len(truth) < FEWEST or not held.is_comparable:
         return info | {"notes": [_TOO_FEW if len(truth) < FEWEST else _UNLIKE]}
-    accuracy = float(np.average(held.probabilities.argmax(axis=1) == truth, weights=held.weights))
+    is_right = held.probabilities.argmax(axis=1) == truth
+    accuracy = float(np.average(is_right, weights=held.weights))
     tried = round(_effective_count(held.weights))
     low, high = wilson(round(accuracy * tried), tried)
     notes = [
         f"Estimated accuracy: {accuracy:.0%} (likely {low:.0%} to {high:.0%}) over {_covered(task.labelled_kind)}, "
         f"from {len(truth):,} labels held out."
     ]
+    if is_lopsided := _is_lopsided(counts, is_right[truth != counts.argmax()], accuracy):
+        notes = [_LOPSIDED]
     rare = metrics.rare_class(task.codes) if np.count_nonzero(counts) == 2 else None
     if rare is not None and _FEWEST_RARE <= np.count_nonzero(truth == rare) < len(truth):
         scores, positive = held.probabilities[:, rare], truth == rare
@@ -52,7 +60,15 @@ def class_estimate(held: HeldOut, task: Task) -> dict[str, Any]:
     if tried >= _FEWEST_TO_WARN and is_weak:
         always = f"always answering the commonest class gets {usual:.0%} right"
         notes.append(warning(f"The graph says little about these labels: {always}."))
-    return info | {"accuracy": accuracy, "notes": notes}
+    return info | {"accuracy": None if is_lopsided else accuracy, "notes": notes}
+
+
+def _is_lopsided(counts: Array, others_right: Bools, accuracy: float) -> bool:
+    """Whether the accuracy rests on one class's share of the labels, which the few other labels cannot confirm."""
+    second, first = np.sort(np.append(counts, 0))[-2:]
+    if first < _DOMINANT * counts.sum() or first < _TIMES * second or second >= _ENOUGH_OF_ANOTHER:
+        return False
+    return not len(others_right) or bool(others_right.mean() < accuracy - _GAP)
 
 
 def numeric_estimate(truth: Floats, predicted: Floats, shift: Shift, kind: Bools | None) -> dict[str, Any]:

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nodecast.base.conformal import conformal_quantile
+from nodecast.base.conformal import half_widths
 from nodecast.base.kinds import labelled_kind
 from nodecast.base.reach import joined_components
-from nodecast.core.arrays import Bools, Floats, Ints
+from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.methods.auto import batch
@@ -15,6 +15,7 @@ from nodecast.methods.auto.estimate import numeric_estimate, with_weighting
 from nodecast.methods.auto.glm import Gaussian
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.model import Model
+from nodecast.methods.auto.structure import log_degrees
 
 _STRATUM = 10  # neighbouring values that are spread over the folds
 
@@ -54,7 +55,14 @@ def regress(
     )
     reached = np.isin(component, component[nodes], kind="table")
     value[reached] = predicted[reached]
-    width = np.full(len(value), conformal_quantile(np.abs(held_out - values[found.held]), found.shift.ratio, coverage))
+    log_degree, errors = log_degrees(graph.degree), np.abs(held_out - values[found.held])
+
+    def covariates(values: Floats, log_degree: Array) -> Floats:
+        standard = (values - centre) / (spread or 1)
+        return np.column_stack([standard, np.abs(standard), log_degree])
+
+    held = covariates(held_out, log_degree[nodes[found.held]])
+    width = half_widths(errors, found.shift.ratio, held, covariates(predicted, log_degree), coverage)
     value[nodes], width[nodes] = values, 0
     info = with_weighting(numeric_estimate(values[found.held], held_out, found.shift, among), found.weighting)
     return Regression(value, value - width, value + width, info)
