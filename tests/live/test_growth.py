@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import nodecast as nc
 from nodecast.graph.graph import changed
 from nodecast.io.records import to_record
-from nodecast.live import growth
+from nodecast.live import growth, versions
 from nodecast.live.store import Store
 from tests.graphs import path
 from tests.live.test_store import weights
@@ -173,9 +173,9 @@ def test_every_attributed_set_comes_back_the_same(shared, tmp_path):
 
 
 def test_many_small_writes_assemble_the_graph_only_now_and_then(tmp_path, monkeypatch):
-    sizes, grown = [], growth._grown
-    monkeypatch.setattr(growth, "_FEW", 10)
-    monkeypatch.setattr(growth, "_grown", lambda graph, batches: sizes.append(graph.n_edges) or grown(graph, batches))
+    sizes, grown = [], versions._grown
+    monkeypatch.setattr(growth, "FEW", 10)
+    monkeypatch.setattr(versions, "_grown", lambda graph, batches: sizes.append(graph.n_edges) or grown(graph, batches))
     with Store.create(tmp_path / "s", path(3), "nearest") as store:
         for node in range(3, 300):
             store.add_edges([node], [node - 1])

@@ -18,6 +18,7 @@ from nodecast.base.decision import UNREACHABLE, decide_online, online_probabilit
 from nodecast.base.method import Method, Online, Refit
 from nodecast.base.nearby import first_met
 from nodecast.base.revealed import Revealed
+from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.memory import check_memory
@@ -44,7 +45,7 @@ class Replayable(ABC):
         """`replay` on these rows of `truth`: the predictions, and which of them were wrong."""
 
 
-class _LeakCheck:
+class LeakCheck:
     """A graph's attributes without the features that leak a learner's labels."""
 
     def __init__(self, graph: Graph) -> None:
@@ -85,9 +86,9 @@ class Learner(Replayable):
 
     def __init__(self, graph: Graph, method: Method, classes: ColumnLike | None, seed: int) -> None:
         self.graph, self.method, self.seed = graph, method, seed
-        self._leaks = _LeakCheck(graph)
+        self._leaks = LeakCheck(graph)
         attributes, check = (graph.attributes, self._leaks) if method.uses_attributes else (None, None)
-        self._revealed = Revealed(graph.adjacency, seed, attributes, graph.index, check)
+        self._revealed = Revealed(graph.adjacency, seed, attributes, graph.index, check, graph.first_kind)
         self._classes = Classes(self._revealed, classes)
         self._leaks.names = self._classes.names
         self._lacking: dict[Any, tuple[Any, int]] = {}  # labelled nodes that the graph lacks: key -> (node, code)
@@ -282,13 +283,7 @@ class Learner(Replayable):
         """
         task = self._revealed.task()
         fit = self._online.fit(task) if len(task.nodes) else no_evidence(task)
-        rank = {code: place for place, code in enumerate(self._revealed.classes.tolist())}
-        lacking = as_column([node for node, _ in self._lacking.values()], "The labelled nodes")
-        codes = np.array([rank[code] for _, code in self._lacking.values()], np.int32)
-        result = Result(self.graph, self.method, task, fit, as_column(self.classes, "The classes"), lacking, codes)
-        notes = task.attributes.notes if self.method.uses_attributes else left_out(self.graph, self.method.name)
-        result.info["notes"] = [*notes, *result.info["notes"]]
-        return result
+        return self._result(self.graph, task, fit, [*self._lacking.values()])
 
     def learn(self, node: Node, label: Label | None) -> None:
         """Give a node its label, or correct it.
@@ -438,6 +433,15 @@ class Learner(Replayable):
     @cached_property
     def _embedding(self) -> Embedding:
         return Embedding(self.graph.adjacency, self.seed, self._revealed.attributes)
+
+    def _result(self, graph: Graph, task: Task, fit: Fit, lacking: list[tuple[Any, int]]) -> Result:
+        rank = {code: place for place, code in enumerate(self._revealed.classes.tolist())}
+        nodes = as_column([node for node, _ in lacking], "The labelled nodes")
+        codes = np.array([rank[code] for _, code in lacking], np.int32)
+        result = Result(graph, self.method, task, fit, as_column(self.classes, "The classes"), nodes, codes)
+        notes = task.attributes.notes if self.method.uses_attributes else left_out(graph, self.method.name)
+        result.info["notes"] = [*notes, *result.info["notes"]]
+        return result
 
     def _check_room(self, new_classes: int) -> None:
         n = self.graph.n_nodes

@@ -14,7 +14,7 @@ from nodecast.base.options import check_options, spell_options
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import TIE, Fit, Task
 from nodecast.base.validation import checked_fit
-from nodecast.core.arrays import Floats, Ints
+from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError
 
 
@@ -164,6 +164,10 @@ class Online(ABC):
 
     def probabilities(self, node: int) -> Floats | None:
         """The node's probability of each class, or None for the positive scores over their sum."""
+        return None
+
+    def approximate(self) -> Array | None:
+        """Optionally, rough probabilities [node, code] that are at hand, from which suggestions are shortlisted."""
         return None
 
     @abstractmethod

@@ -1,12 +1,13 @@
 """The labels that an online learner has been given so far."""
 
 from collections.abc import Callable
+from copy import copy
 
 import numpy as np
 
 from nodecast.base.reach import joined_components
 from nodecast.base.task import Task, count_labels
-from nodecast.core.arrays import Array, Floats, Ints
+from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.graph.index import Index
@@ -19,7 +20,7 @@ class Revealed:
 
     Attributes
     ----------
-    graph, seed, index, component
+    graph, seed, index, component, first_kind
         As in `Task`.
     attributes : Attributes
         All that the graph carries. Learn from those of `task`, which lack the features that leak the labels.
@@ -56,11 +57,12 @@ class Revealed:
         attributes: Attributes | None = None,
         index: Index | None = None,
         without_leaks: Callable[[Ints, Ints], Attributes] | None = None,
+        first_kind: Bools | None = None,
     ) -> None:
         self.graph, self.seed, self.attributes, self.index = graph, seed, attributes or Attributes(), index
         self.component, self._without_leaks = joined_components(graph, self.attributes), without_leaks
         self.code = np.full(graph.n_nodes, -1, np.int32)
-        self.n_codes = 0
+        self.first_kind, self.n_codes = first_kind, 0
         self.classes = np.empty(0, np.int32)
         self.present = np.zeros((self.component.max(initial=-1) + 1, 0), np.int32)
         self.version = 0
@@ -90,20 +92,33 @@ class Revealed:
 
     def nodes(self) -> Ints:
         """The labelled nodes, in order of arrival."""
-        nodes = np.flatnonzero(self.code >= 0).astype(np.int32)
-        return nodes[np.argsort(self._arrival[nodes])]
+        return self._in_order(self.code)
 
     def task(self) -> Task:
         """The labels so far as a `Task`, in which class number i is the code ``classes[i]``."""
+        return self.task_of(self.code, self.classes)
+
+    def task_of(self, code: Ints, classes: Ints) -> Task:
+        """`task` for earlier values of the attributes `code` and `classes`."""
         rank = np.zeros(self.n_codes, np.int32)
-        rank[self.classes] = np.arange(len(self.classes))
-        nodes = self.nodes()
-        codes = self.code[nodes]
+        rank[classes] = np.arange(len(classes))
+        nodes = self._in_order(code)
+        codes = code[nodes]
         attributes = self._without_leaks(nodes, codes) if self._without_leaks else self.attributes
-        return Task(self.graph, nodes, rank[codes], len(self.classes), self.seed, attributes, self.index)
+        return Task(self.graph, nodes, rank[codes], len(classes), self.seed, attributes, self.index, self.first_kind)
 
     def by_code(self, row: Array) -> Floats:
         """A row with an entry for each class of `task`, rearranged to have one for each code."""
         arranged = np.zeros(self.n_codes)
         arranged[self.classes] = row
         return arranged
+
+    def copy(self) -> "Revealed":
+        """The labels so far, which later ones leave as they are."""
+        twin = copy(self)
+        twin.code, twin.present = self.code.copy(), self.present.copy()
+        return twin
+
+    def _in_order(self, code: Ints) -> Ints:
+        nodes = np.flatnonzero(code >= 0).astype(np.int32)
+        return nodes[np.argsort(self._arrival[nodes])]

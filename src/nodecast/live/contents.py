@@ -14,10 +14,15 @@ from nodecast.graph.columns import as_column, key, to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import complete
 from nodecast.graph.labels import Labels, class_order
-from nodecast.live.growth import INFO, NOTHING, GrowingGraph
+from nodecast.live.encoding import Tables
+from nodecast.live.growth import INFO, GrowingGraph
 from nodecast.live.log import Change
+from nodecast.live.recent import can_wait
+from nodecast.live.versions import NOTHING
 
 Pairs = Sequence[tuple[Any, Any]]  # node and label, which is None to take it back
+
+MISTAKE = "_mistake"  # in the state of a write whose label had just been predicted wrongly
 
 # A learner may keep a number for each node and class. A write that it could not follow must not reach the log.
 MOST_CLASSES, MOST_CELLS = 5_000, 1_000_000_000
@@ -57,15 +62,18 @@ class Contents:
         self.state: dict[str, Any] = {}
         self.requests: dict[str, tuple[str | None, int]] = {}  # id -> (hash, how many labels it changed)
         self.lessons: list[Pairs] = []  # each write of labels
-        self.settled = 0  # how many of those came before the graph last changed
+        self.settled = 0  # how many of those came before `base`
+        self.base = self.growing.latest  # the graph that the learner is built on
+        self.recent: list[Tables] = []  # the writes to the graph since
+        self.mistakes = 0  # labels since then that contradicted a prediction just made
+        self._rows = self._base_rows = 0  # nodes and edges that were written, in all and up to `base`
         self._classes: dict[Any, Any] = {key(name): name for name in self.declared or ()}  # every one so far
         self._uses = Counter(self._classes.keys())  # a declared class never falls out of use
 
     def take(self, changes: Sequence[Change]) -> None:
         for change in changes:
             if change.tables:
-                self.growing.take(change.tables, change.state.get(INFO))
-                self.settled = len(self.lessons)
+                self._grow(change)
             if change.labels:
                 self.lessons.append(change.labels)
             for node, label in change.labels:
@@ -75,6 +83,7 @@ class Contents:
                     self.given[key(node)] = node, label
                     self._classes.setdefault(key(label), label)
                     self._uses[key(label)] += 1
+            self.mistakes += MISTAKE in change.state
             for name, value in change.state.items():
                 self.state.pop(name, None) if value is None else self.state.update({name: value})
             if change.request_id is not None:
@@ -108,6 +117,15 @@ class Contents:
                 f"Node {node!r} now has {now}, where {wanted} was expected. Nothing was changed.",
                 {node: self._label(node) for node, _ in stale},
             )
+
+    def _grow(self, change: Change) -> None:
+        self.growing.take(change.tables, change.state.get(INFO))
+        self._rows += len(change.tables["nodes"]) + len(change.tables["edges"])
+        if self.settings["method"] == "auto" and can_wait(change.tables, self._rows - self._base_rows, self._base_rows):
+            self.recent.append(change.tables)
+        else:
+            self.base, self.recent, self._base_rows = self.growing.latest, [], self._rows
+            self.settled, self.mistakes = len(self.lessons), 0
 
     def _label(self, node: Any) -> Any:
         return self.given.get(key(node), (node, None))[1]

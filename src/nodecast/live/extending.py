@@ -10,6 +10,7 @@ from nodecast.graph.graph import Graph
 from nodecast.io.graphs import read_graph
 from nodecast.live import joining
 from nodecast.live.batches import batch_id, fingerprint, from_files
+from nodecast.live.merging import Mode
 from nodecast.live.pairs import no_edges
 from nodecast.live.session import Session
 from nodecast.tables.coerce import as_graph
@@ -21,7 +22,8 @@ class Extending(Session):
     def graph(self) -> Graph:
         """The graph as it is now."""
         with self._lock:
-            return self._current().growing.graph()
+            version = self._current().growing.latest
+        return version.graph
 
     def grow(
         self,
@@ -131,7 +133,7 @@ class Extending(Session):
             raise InputError("Adding to weights needs a request_id, such as a UUID, so that a retry is not added too.")
         with self._lock:
             batch = joining.edge_batch(self._current().growing, source, target, weight, types, increment)
-        mode: joining.Mode = "increment" if increment else "set"
+        mode: Mode = "increment" if increment else "set"
         asked = request_id and (fingerprint(batch), mode)
         self._write(lambda now: joining.change_of(now, batch, mode), asked, by, request_id)
 

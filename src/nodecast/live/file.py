@@ -44,7 +44,7 @@ class StoreFile:
         """Open a store. Any other file is refused before SQLite can recover it or put anything beside it."""
         self.path, self.location = path, path.resolve()
         # Those who predict take `learning` first, and hold `lock` only briefly, so that writes need not wait for them.
-        self.locks = self.learning, self.lock = threading.RLock(), threading.RLock()
+        self.locks = self.suggesting, self.learning, self.lock = threading.RLock(), threading.RLock(), threading.RLock()
         self._open: tuple[IO[bytes], sqlite3.Connection] | None = None
         self._snapshot: TemporaryDirectory[str] | None = None
         self._closed = False

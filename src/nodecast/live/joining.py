@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -12,20 +12,18 @@ from nodecast.core.errors import InputError
 from nodecast.graph.adjacency import Edges
 from nodecast.graph.attributes import FeatureMatrix
 from nodecast.graph.edge_list import EdgeList
-from nodecast.graph.graph import Graph, changed, graph_of_rows, node_index, rows_of
-from nodecast.graph.index import Index
+from nodecast.graph.graph import Graph, graph_of_rows, node_index, rows_of
 from nodecast.graph.node_features import take_rows
 from nodecast.graph.relations import strong_rows
-from nodecast.live.attributes import both_ways, features_table, joined_rows, rows_table
+from nodecast.live.attributes import both_ways, features_table, rows_table
 from nodecast.live.batches import batch_id, fingerprint, request_hash
 from nodecast.live.contents import Contents
 from nodecast.live.encoding import Tables, graph_tables
 from nodecast.live.growth import INFO, GrowingGraph
 from nodecast.live.log import Change
-from nodecast.live.pairs import checked_sum, last_of_each_pair, pair_keys, weights_in
+from nodecast.live.merging import Mode, merged, merges_by_max, pairs_of_rows
+from nodecast.live.pairs import checked_sum, last_of_each_pair
 from nodecast.live.points import points_table
-
-Mode = Literal["set", "increment", "grow"]
 
 
 def first_change(graph: Graph) -> Change:
@@ -49,7 +47,7 @@ def change_of(now: Contents, batch: Graph, mode: Mode) -> Change:
     if not len(rows) or (mode != "grow" and rows.is_plain and growing.layout.is_plain):
         edges, extra = _plain(growing, batch, rows, positions, mode == "increment")
     else:
-        edges, extra, merging = _merged(growing, rows, positions, n, info, mode)
+        edges, extra, merging = merged(growing, rows, positions, n, info, mode)
         info |= merging
     extra |= _new_features(growing, batch, positions, n)
     tables = graph_tables(names, edges) | extra if len(names) or len(edges.weight) or extra else {}
@@ -101,13 +99,9 @@ def _conformed(growing: GrowingGraph, batch: Graph, mode: Mode) -> EdgeList:
     directed = tuple(known.get(name, flag) for name, flag in zip(rows.types, rows.directed, strict=True))
     if any(wanted and not given for wanted, given in zip(directed, rows.directed, strict=True)):
         raise InputError("The store's edges are directed, and the new ones are not. Make them with directed=True.")
-    if mode == "increment" and not (own.is_plain and rows.is_plain) and _merges_by_max(growing.info):
+    if mode == "increment" and not (own.is_plain and rows.is_plain) and merges_by_max(growing.info):
         raise InputError("This store keeps the largest weight of repeated edges, and no sum. Set the weights instead.")
     return replace(rows, directed=directed)
-
-
-def _merges_by_max(info: Mapping[str, Any]) -> bool:
-    return info.get("repeats") == "max" or not info["weighted"]
 
 
 def _info_with(now: Contents, batch: Graph, rows: EdgeList) -> dict[str, Any]:
@@ -149,12 +143,12 @@ def _weighting(info: Mapping[str, Any]) -> str:
 def _plain(growing: GrowingGraph, batch: Graph, rows: EdgeList, positions: Ints, add: bool) -> tuple[Edges, Tables]:
     """Setting or adding to undirected weights looks at those pairs alone."""
     # Each listed pair is cut and then set, so that those whose weight is 0 stay cut.
-    source, target, weight = Edges.joined([_pairs(rows), batch.adjacency.edges()])
+    source, target, weight = Edges.joined([pairs_of_rows(rows), batch.adjacency.edges()])
     edges = last_of_each_pair(Edges(positions[source], positions[target], weight))
     present = growing.weights(edges)
     total = edges._replace(weight=checked_sum(present, edges.weight)) if add else edges
     total, edges = total.take(total.weight != present), edges.take(total.weight != present)
-    appending = add and not _merges_by_max(growing.info)
+    appending = add and not merges_by_max(growing.info)
     return total, _plain_rows(growing, edges if appending else total, not appending)
 
 
@@ -166,53 +160,6 @@ def _plain_rows(growing: GrowingGraph, edges: Edges, replacing: bool) -> Tables:
     source, target = np.split(ends.astype(np.int32), 2)
     rows = EdgeList(source, target, edges.weight)
     return rows_table(nodes, both_ways(rows) if growing.info.get("symmetric") else rows, replacing=replacing)
-
-
-def _merged(
-    growing: GrowingGraph, rows: EdgeList, positions: Ints, n: int, info: Mapping[str, Any], mode: Mode
-) -> tuple[Edges, Tables, dict[str, Any]]:
-    """Merge all rows anew: the weights that change, the rows to log, and how they merged."""
-    graph = growing.graph()
-    rule = dict(info)
-    if graph.info["weighted"] and not growing.info["weighted"]:  # weights were set in a store that had none
-        rule |= {"weighted": True, "repeats": "max"}
-    rows = both_ways(rows) if mode != "grow" and info.get("symmetric") else rows
-    old, new = rows_of(changed(graph, info=rule)), rows.renumbered(positions)
-    joined = joined_rows([(old, False), (new, mode == "set")])
-    repeats: Any = rule.get("repeats") or ("max" if _merges_by_max(rule) and len(old) else None)
-    adjacency, merging = joined.merged(Index.of(range(n)), repeats)
-    merging = {name: value for name, value in merging.items() if name not in ("repeats", "weighted")}
-    listed = last_of_each_pair(_pairs(new))
-    gone = listed.take(weights_in(adjacency, listed) == 0)
-    edges = Edges.joined([adjacency.edges(), gone])
-    present = weights_in(graph.adjacency, edges)
-    strong = (edges.weight >= (info.get("min_weight") or 0)) | (present > 0)
-    if mode != "grow":  # whoever sets a weight wants the edge
-        strong |= np.isin(pair_keys(edges), pair_keys(listed))
-    edges = edges.take(strong & (edges.weight != present))
-    if mode == "set" and not len(edges.weight) and _same_rows(old, joined):
-        return edges, {}, {}
-    if growing.has_rows:
-        return edges, rows_table(positions, rows, replacing=mode == "set"), merging
-    kept = joined.adds_to(rule | merging) or info.get("min_weight") is not None
-    return edges, rows_table(np.arange(n, dtype=np.int32), joined if kept else None), merging
-
-
-def _pairs(rows: EdgeList) -> Edges:
-    return Edges(rows.source, rows.target, np.zeros(len(rows)))
-
-
-def _same_rows(first: EdgeList, second: EdgeList) -> bool:
-    """In any order."""
-    if len(first) != len(second) or first.types != second.types or first.features.keys() != second.features.keys():
-        return False
-
-    def ordered(rows: EdgeList) -> Any:
-        columns = rows.source, rows.target, rows.type, rows.weight, *map(rows.features.get, first.features)
-        table = np.array([np.ones(len(rows)) if column is None else column for column in columns])
-        return table[:, np.lexsort(table)]
-
-    return np.array_equal(ordered(first), ordered(second), equal_nan=True)
 
 
 def _new_features(growing: GrowingGraph, batch: Graph, positions: Ints, n: int) -> Tables:

@@ -216,7 +216,7 @@ class Labelling(Session, Replayable):
         """
         with self._file.learning, self._writing() as (contents, database):
             news = contents.news(list(dict.fromkeys(rows_of(truth, rows))))
-            outcome = self._follower.lend(Moment.of(contents), self._new_learner).trials(truth, rows)
+            outcome = self._follower.lend(Moment.of(contents).rebuilt(), self._new_learner).trials(truth, rows)
             for pair in news:
                 log.append(database, Change([pair]))
         return outcome

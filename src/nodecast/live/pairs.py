@@ -6,6 +6,7 @@ from nodecast.core.arrays import Bools, Floats, Offsets
 from nodecast.core.errors import InputError
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import HEAVIEST
+from nodecast.graph.edge_list import EdgeList
 
 
 def no_edges(n: int) -> Adjacency:
@@ -15,6 +16,11 @@ def no_edges(n: int) -> Adjacency:
 def pair_keys(edges: Edges) -> Offsets:
     """An integer for each ordered pair, which sorts as the pairs do."""
     return edges.source.astype(np.int64) << 32 | edges.target
+
+
+def unordered_keys(rows: EdgeList) -> Offsets:
+    """The `pair_keys` of rows, low end first."""
+    return np.minimum(rows.source, rows.target).astype(np.int64) << 32 | np.maximum(rows.source, rows.target)
 
 
 def last_of_each_pair(edges: Edges) -> Edges:

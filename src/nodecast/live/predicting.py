@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import cast
 
 from nodecast.api.learner import Learner, predict_batch
 from nodecast.api.result import Result
 from nodecast.base.method import Method
 from nodecast.core.types import ColumnLike, Info, Label, Node
+from nodecast.live.learner import StoreLearner
 from nodecast.live.replay import Moment
 from nodecast.live.session import Session
+from nodecast.methods.auto import Auto
 
 
 class Predicting(Session):
@@ -171,16 +174,19 @@ class Predicting(Session):
         ...     store.suggest(exclude=["bob"])
         ['cy']
         """
-        with self.reading() as learner:
-            return learner.suggest(count, exclude, label)
+        with self._file.suggesting:
+            with self.reading() as learner:
+                if (twin := cast(StoreLearner, learner).detached()) is None:
+                    return learner.suggest(count, exclude, label)
+            return twin.suggest(count, exclude, label)  # predictions need not wait for it
 
     def predict_all(self) -> Result:
-        """Predict every node's label. Other threads need not wait for it.
+        """Predict every node's label.
 
         Returns
         -------
         Result
-            What `predict` gives for the store's graph and labels.
+            At each node, the answer of `predict`.
 
         Examples
         --------
@@ -192,5 +198,9 @@ class Predicting(Session):
         """
         with self._lock:
             contents = self._current()
-            graph, labels = contents.growing.graph(), contents.labels()
-        return predict_batch(graph, labels, self._method, self._declared, self.seed)
+            version, labels = contents.growing.latest, None if isinstance(self._method, Auto) else contents.labels()
+        graph = version.graph  # assembled here, where no other thread waits for it
+        if labels is not None:
+            return predict_batch(graph, labels, self._method, self._declared, self.seed)
+        with self.reading() as learner:
+            return learner.predict_all()

@@ -8,16 +8,16 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
-from nodecast.api.learner import Learner
 from nodecast.base.method import Method
 from nodecast.core.errors import InputError
 from nodecast.core.types import PathLike
 from nodecast.graph.graph import Graph
 from nodecast.live import log
 from nodecast.live.batches import request_hash
-from nodecast.live.contents import Contents
+from nodecast.live.contents import MISTAKE, Contents
 from nodecast.live.encoding import to_json
 from nodecast.live.file import StoreFile
+from nodecast.live.learner import StoreLearner
 from nodecast.live.log import Change
 from nodecast.live.replay import Follower
 from nodecast.methods import resolve
@@ -37,6 +37,7 @@ class Session:
                 self._file.prepare(check)
                 contents = self._current()
                 with self._file.reading_log():
+                    contents.base.assembled()
                     contents.growing.graph()
         except BaseException:
             self._file.close()
@@ -50,8 +51,8 @@ class Session:
         """Found late, so that the labels can be read where a method's package is not installed."""
         return resolve(self._spec)
 
-    def _new_learner(self, graph: Graph) -> Learner:
-        return Learner(graph, self._method, self._declared, self.seed)
+    def _new_learner(self, graph: Graph) -> StoreLearner:
+        return StoreLearner(graph, self._method, self._declared, self.seed)
 
     def _write(
         self, decide: Callable[[Contents], Change], asked: Any, by: str | None, request_id: str | None
@@ -68,6 +69,8 @@ class Session:
                     raise InputError(f"The request id {request_id!r} was used for another write. Give each its own.")
                 return None
             change = decide(contents)
+            if self._follower.contradicts(change.labels):
+                change = replace(change, state={**change.state, MISTAKE: True})
             # An empty request is logged too, or its retry could undo what others have done since.
             if change.labels or change.tables or change.state or request_id is not None:
                 log.append(database, replace(change, by=by, request_id=request_id, request_hash=digest))

@@ -16,7 +16,7 @@ from nodecast.core.budget import BUDGET_NODES, check_budget
 from nodecast.core.kernel import kernel, prefetch
 from nodecast.trees.forest import Forest, from_far_leaves
 from nodecast.trees.line import linearise
-from nodecast.trees.line_search import fetch, line_ballots, mark, stack_lines, vote
+from nodecast.trees.line_search import fetch, line_ballots, mark, mark_all, stack_lines, vote
 
 
 @dataclass(frozen=True)
@@ -115,18 +115,12 @@ class _Lines(Online):
         mark(*self._lines, node, -1)
 
     def learn_many(self, nodes: Ints, codes: Ints) -> None:
-        _mark_all(*self._lines, nodes, codes)
+        mark_all(*self._lines, nodes, codes)
 
     def trials(self, nodes: Ints, codes: Ints) -> Ints:
         predicted, votes = np.empty(len(nodes), np.int32), np.zeros(self.revealed.n_codes)
         _play(*self._lines, nodes, codes, self.revealed.classes, votes, predicted)
         return predicted
-
-
-@kernel(allocates=False)
-def _mark_all(place: Ints, code: Ints, marks: Array, sums: Floats, levels: Offsets, nodes: Ints, codes: Ints) -> None:
-    for trial in range(len(nodes)):
-        mark(place, code, marks, sums, levels, nodes[trial], codes[trial])
 
 
 @kernel(allocates=False)

@@ -93,6 +93,12 @@ def mark(place: Ints, code: Ints, marks: Array, sums: Floats, levels: Offsets, n
 
 
 @kernel(allocates=False)
+def mark_all(place: Ints, code: Ints, marks: Array, sums: Floats, levels: Offsets, nodes: Ints, codes: Ints) -> None:
+    for trial in range(len(nodes)):
+        mark(place, code, marks, sums, levels, nodes[trial], codes[trial])
+
+
+@kernel(allocates=False)
 def fetch(place: Ints, code: Ints, sums: Floats, node: int) -> None:
     """Start loading what a trial on `node` reads, for all lines at once."""
     for line in range(len(code)):
@@ -112,6 +118,15 @@ def vote(place: Ints, code: Ints, marks: Array, sums: Floats, levels: Offsets, n
         for half in _halves(left, left_distance, right, right_distance):
             if half >= 0:
                 votes[code[line, half]] += 0.5
+
+
+@kernel(allocates=False)
+def gaps(lines: Lines, node: int) -> tuple[int, int]:
+    """The places on the first line from a node to the next label or end, on its left and on its right."""
+    here = lines.place[node, 0]
+    left = _neighbour(lines.marks[0], lines.sums[0], lines.levels, here, False)[0]
+    right = _neighbour(lines.marks[0], lines.sums[0], lines.levels, here, True)[0]
+    return here - left, (right or len(lines.place)) - here
 
 
 @kernel(allocates=False, fastmath=True)

@@ -32,13 +32,13 @@ class Auto(Method):
         return classify(Inputs.of(task.graph, task.attributes), task)
 
     def online(self, revealed: Revealed) -> Online:
-        from nodecast.methods.auto.online import AutoLearner  # a batch need not load the spanning trees
+        from nodecast.methods.auto.online.learner import AutoLearner  # a batch need not load the spanning trees
 
         return AutoLearner(self, revealed)
 
     def bound(self, truth: Task) -> float:
         """Twice the bound of the one-tree WTA learner that it carries, and a constant."""
-        from nodecast.methods.auto.online import GUARD
-        from nodecast.methods.auto.trial import ALLOWANCE
+        from nodecast.methods.auto.online.learner import GUARD
+        from nodecast.methods.auto.online.trials import ALLOWANCE
 
         return 2 * GUARD.bound(truth) + ALLOWANCE
