@@ -65,7 +65,7 @@ def records(graph: nc.Graph, truth: np.ndarray, count: int, stages: tuple[str, .
 
 
 def recorded(ranker: Ranker, query: Query, members: np.ndarray, others: np.ndarray) -> list[Record]:
-    found, worth = [], 1 + min(len(query.members), 300)  # the examples together count as the given members do
+    found, worth = [], 1 + 0.3 * min(len(query.members), 300)  # the members that the examples count as
 
     class PresenceRecorder(Presence):
         def weigh(self, stage: str, terms: Terms) -> tuple[dict[str, float], float]:

@@ -15,9 +15,9 @@ from nodecast.methods.auto.evidence.proximity import HUB_POWER, Proximity
 from nodecast.methods.auto.runs import Rows, Runs, Terms
 from nodecast.methods.auto.structure import Structure
 
-_SAMPLED = 16  # random nodes for each example
-_FEWEST_EXAMPLES, _MOST_EXAMPLES = 60, 600
-_WALK_WEIGHT = 0.1  # it orders the nodes at which every other term is near its floor
+_SAMPLED = 32  # random nodes for each example
+_FEWEST_EXAMPLES, _MOST_EXAMPLES = 30, 600
+_WALK_WEIGHT = 0.2  # it orders the nodes at which every other term is near its floor
 _NEGATIVE_RANGE = 1e-3  # of the negatives' walk, below its highest: to be still farther from them is no merit
 
 
