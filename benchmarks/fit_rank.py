@@ -11,7 +11,7 @@ import numpy as np
 import nodecast as nc
 from benchmarks import attributed_sets, graphs
 from nodecast.methods.auto import glm, weighing
-from nodecast.methods.auto.ranking.background import Background
+from nodecast.methods.auto.ranking.contrast import Contrast
 from nodecast.methods.auto.ranking.presence import Presence
 from nodecast.methods.auto.ranking.scoring import Query, Ranker
 from nodecast.methods.auto.runs import Terms
@@ -59,7 +59,9 @@ def records(graph: nc.Graph, truth: np.ndarray, count: int, stages: tuple[str, .
     for draw, code in enumerate(np.resize(RNG.permutation(codes), min(count, 5 * len(codes)))):
         members, others = (RNG.permutation(np.flatnonzero(own)).astype(np.int32) for own in (truth == code, truth >= 0))
         given = max(10, len(members) // (RNG.choice([5, 10]) if len(members) < 1000 else RNG.choice([20, 60])))
-        negatives, others = np.split(others[truth[others] != code], [3 * given * (draw % 4 == 3)])
+        negatives, others = np.split(
+            others[truth[others] != code], [RNG.choice([given // 2, 3 * given]) * (draw % 4 == 3)]
+        )
         found = recorded(ranker, Query(members[:given], negatives), members[given:], others)
         yield from (record for record in found if record[0] in stages)
 
@@ -74,7 +76,7 @@ def recorded(ranker: Ranker, query: Query, members: np.ndarray, others: np.ndarr
             found.append((f"rank {stage}", [*terms], examples))
             return super().weigh(stage, terms)
 
-    class BackgroundRecorder(Background):
+    class ContrastRecorder(Contrast):
         def weigh(self, stage: str, terms: Terms) -> weighing.Weights:
             runs, sides = self.runs, [np.setdiff1d(own, self.runs.nodes) for own in (others, members)]
             counts = np.maximum(10 * EXAMPLES * runs.shares[-1, :2], 1).astype(int)
@@ -85,6 +87,6 @@ def recorded(ranker: Ranker, query: Query, members: np.ndarray, others: np.ndarr
             found.append((f"rank {stage}", [*terms], examples))
             return super().weigh(stage, terms)
 
-    ranker.presence, ranker.background = PresenceRecorder, BackgroundRecorder
+    ranker.presence, ranker.contrast = PresenceRecorder, ContrastRecorder
     ranker.scores(query, int(RNG.integers(1000, 2**31)))
     return found

@@ -1,4 +1,4 @@
-"""`rank` from known members alone: `python -m benchmarks.ranking accuracy|attributes|million|labels`."""
+"""`rank` from known members alone: `python -m benchmarks.ranking accuracy|attributes|significance|million|labels`."""
 
 import resource
 import sys
@@ -96,6 +96,26 @@ def attributes() -> None:
     print_table(header, ([name, *(f"{value:.3f}" for value in row)] for name, row in means.items()))
 
 
+def significance(draws: int = 40) -> None:
+    """The share of p-values below 0.05 on yeast STRING, for random sets: even, or in proportion to the degree."""
+    graph, rng = nc.read_graph(graphs.DATA / "yeast_string_physical" / "edges.csv.gz"), np.random.default_rng(0)
+    degree = pd.Series(np.diff(graph.adjacency.indptr), graph.nodes)
+
+    def row(size: int, power: int) -> tuple:
+        sets = {
+            draw: degree.sample(size, weights=degree**power, random_state=rng, replace=True).index
+            for draw in range(draws)
+        }
+        table = nc.rank(graph, sets, significance=True)
+        own, low = degree[table["node"]].to_numpy(), table["p_value"] < 0.05
+        groups = own > 0, own <= degree.quantile(0.1), own >= degree.quantile(0.9)
+        found = table.query("q_value < 0.05")["label"].nunique()
+        return size, ("even", "by degree")[power], *(f"{low[group].mean():.1%}" for group in groups), found
+
+    header = ("members", "drawn", "all", "leaves", "hubs", f"sets of {draws} with a q-value below 0.05")
+    print_table(header, (row(size, power) for size, power in ((10, 0), (50, 0), (50, 1), (300, 0))))
+
+
 def million() -> None:
     """Both start from a SciPy matrix. nodecast's time includes checking it, and sorting the scores."""
     from sknetwork.ranking import PageRank
@@ -131,5 +151,5 @@ def labels(count: int = 5000) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "attributes": attributes, "million": million, "labels": labels}
+    parts = {part.__name__: part for part in (accuracy, attributes, significance, million, labels)}
     parts[sys.argv[1] if sys.argv[1:] else "accuracy"]()

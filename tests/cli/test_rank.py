@@ -1,6 +1,7 @@
 import csv
 from collections import Counter
 
+import networkx as nx
 import pytest
 from typer.testing import CliRunner
 
@@ -57,3 +58,45 @@ def test_a_string_download_and_bare_gene_names_as_they_are(shared):
     for row in rows(finished):
         assert (row["node"], row["label"]) not in known
         assert {(member, row["label"]) for member in row["support"].split("; ")} <= known
+
+
+@pytest.mark.parametrize(
+    ("aliases", "members"),
+    [
+        ("#id\tpreferred_name\tsize\n007\tBond\t10\n7\tSeven\t20\nd\tDee\t30\n", "Bond"),
+        ("#id\tsize\tpreferred_name\n007\t10\tBond\n7\t20\tSeven\nd\t30\tDee\n", "007"),
+        ("id,alias,source\n007,1A,pdb\n007,Bond,gene\n7,2B,pdb\n7,Seven,gene\nd,3C,pdb\nd,Dee,gene\n", "Bond"),
+    ],
+)
+def test_aliases_name_the_nodes_and_their_support(tmp_path, aliases, members):
+    (tmp_path / "aliases.txt").write_text(aliases)
+    (tmp_path / "named.txt").write_text(members)
+    found = rows(run("edges.csv", "named.txt", "--aliases", "aliases.txt", "--top", 3))
+    assert [(row["node"], row["name"], row["support"]) for row in found] == [
+        ("7", "Seven", "Bond"),
+        ("c", "c", "Bond"),
+        ("d", "Dee", "Bond"),
+    ]
+
+
+def test_graphml_holds_the_members_and_their_best_candidates(tmp_path):
+    (tmp_path / "sets.csv").write_text("node,label\n007,A\nx,A\nx,B\n")
+    finished = run("edges.csv", "sets.csv", "--top", 2, "--significance", "-o", "sub.graphml", "--plot", "sub.svg")
+    assert finished.exit_code == 0, finished.stderr
+    graph = nx.read_graphml("sub.graphml")
+    assert sorted(map(sorted, graph.edges)) == [["007", "7"], ["x", "y"]]
+    assert graph.nodes["x"] == {"role": "member", "member_of": "A; B"}
+    (row,) = (
+        row
+        for row in rows(run("edges.csv", "sets.csv", "--significance"))
+        if row["node"] == "7" and row["label"] == "A"
+    )
+    numbers = {name: float(row[name]) for name in ("score", "p_value", "q_value", "steps")}
+    assert graph.nodes["7"] == {"role": "candidate", "label": "A", "support": "007", **numbers}
+    assert ">007<" in (tmp_path / "sub.svg").read_text()
+
+
+def test_a_member_without_candidates_is_drawn_alone(tmp_path):
+    (tmp_path / "island.txt").write_text("x\ny\n")
+    assert run("edges.csv", "island.txt", "-o", "sub.graphml", "--plot", "sub.png").exit_code == 0
+    assert dict(nx.read_graphml("sub.graphml").nodes(data="role")) == {"x": "member", "y": "member"}

@@ -32,6 +32,8 @@ class Subnetwork(NamedTuple):
         table = (table if top is None else table.groupby(rows.label).head(top)).query("score > 0")
         table = table.sort_values("score", ascending=False, kind="stable")
         table = table[~table.index.duplicated()].drop(columns=["node", "name"], errors="ignore")
+        if "label" in table:
+            table["label"] = table["label"].map(str)  # a number would turn into a float beside the members' gaps
         members = np.concatenate([query.members for query in ranking.queries])
         graph = whole.subgraph(whole.index.values[np.union1d(members, table.index)])
         positions = whole.index.find(graph.index.column)
@@ -42,7 +44,7 @@ class Subnetwork(NamedTuple):
         return cls(
             graph,
             pd.DataFrame(columns).join(
-                table.convert_dtypes(convert_integer=False).reindex(positions).reset_index(drop=True)
+                table.reindex(positions).reset_index(drop=True)
             ),
         )
 

@@ -38,8 +38,8 @@ class Proximity:
         held = runs.at(self.terms[name], runs.nodes[runs.held], runs.held_out_in[runs.held])
         self.is_clustered = bool((held >= np.log(2 * floor)).any())
         """Whether any held-out label is near the others."""
-        self.negligible = floor * _NEGLIGIBLE * FADING**done
-        """The value of `walk` below which diffusion says nothing of a node."""
+        self.is_remote = self.walk[:, -1, 0] < floor * _NEGLIGIBLE * FADING**done
+        """Whether a node is too far from every label for diffusion to say anything of it."""
 
     def around(self, beliefs: Array) -> Terms:
         """The mean belief one and two edges away."""

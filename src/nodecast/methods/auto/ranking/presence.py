@@ -8,12 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nodecast.base.folds import fold_numbers
 from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.methods.auto import glm, weighing
 from nodecast.methods.auto.batch import CONSTANTS
 from nodecast.methods.auto.evidence.proximity import HUB_POWER, Proximity
 from nodecast.methods.auto.runs import Rows, Runs, Terms
 from nodecast.methods.auto.structure import Structure
+
+FOLDS = 3
 
 _SAMPLED = 32  # random nodes for each example
 _FEWEST_EXAMPLES, _MOST_EXAMPLES = 30, 600
@@ -26,6 +29,12 @@ class Folds(NamedTuple):
 
     nodes: Ints
     held_out_in: Ints
+
+    @classmethod
+    def of(cls, nodes: Ints, n_held: int, rng: np.random.Generator) -> "Folds":
+        """The first `n_held` folds are held out."""
+        fold = fold_numbers(np.zeros(len(nodes), np.int32), FOLDS, rng)
+        return cls(np.sort(nodes), np.where(fold < n_held, fold, -1))
 
 
 class Presence:

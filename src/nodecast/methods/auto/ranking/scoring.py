@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodecast.base.folds import fold_numbers
 from nodecast.base.reach import joined_components
+from nodecast.base.task import Task
 from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.core.blas import one_blas_thread
 from nodecast.core.memory import check_memory
@@ -16,16 +16,17 @@ from nodecast.core.threads import in_parallel
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.methods.auto.batch import SMALL, readings
+from nodecast.methods.auto.classes import classify
 from nodecast.methods.auto.inputs import Inputs
-from nodecast.methods.auto.ranking.background import Background, sample
-from nodecast.methods.auto.ranking.presence import Folds, Presence
+from nodecast.methods.auto.ranking.contrast import Background, Contrast
+from nodecast.methods.auto.ranking.presence import FOLDS, Folds, Presence
 from nodecast.trees.breadth_first import breadth_first
 
 GIVEN = -1.0  # the score of a known member or negative; that of an unreachable node is 0
 NONE = np.empty(0, np.int32)
 
-_FOLDS = 3
 _FEWEST = 5  # members from which directions, types or another reading of the weights can be learned
+_ENOUGH_NEGATIVES = 50  # from which, if they are as many as the members, they need no sampled nodes beside them
 _TOGETHER = 16  # sets of a small graph that are shared among the threads
 _NODE_BYTES = 400
 _LEVELS = 4096  # in one unit of log odds. Finer differences are rounding errors, and become ties
@@ -52,45 +53,54 @@ def scores(graph: Adjacency, attributes: Attributes, queries: Sequence[Query], s
 
 
 class Ranker:
-    presence, background = Presence, Background  # the script that fits the constants records their terms
+    presence, contrast = Presence, Contrast  # the script that fits the constants records their terms
 
     def __init__(self, graph: Adjacency, attributes: Attributes) -> None:
-        self._graph, self._component = graph, joined_components(graph, attributes)
+        self._graph, self._attributes, self._component = graph, attributes, joined_components(graph, attributes)
         self._inputs = Inputs.of(graph, attributes, reorder=False)  # it would cost more than so few steps save
 
     def scores(self, query: Query, seed: int) -> Floats:
-        inputs, rng = self._inputs, np.random.default_rng(seed)
         is_candidate = np.bincount(self._component[query.members], minlength=self._component.max() + 1) > 0
         is_candidate = is_candidate[self._component]
         is_candidate[query.members] = is_candidate[query.negatives] = False
         result, candidates = np.zeros(len(is_candidate)), np.flatnonzero(is_candidate)
         result[query.members] = result[query.negatives] = GIVEN
-        if not len(candidates):
-            return result
-        enough, has_features = len(query.members) >= _FEWEST, inputs.features is not None
-        extended = has_features or (enough and bool(inputs.attributes))
-        n_held = _FOLDS if extended or _is_small(self._graph) else 1
-        members, negatives = _folds(query.members, n_held, rng), _folds(query.negatives, n_held * extended, rng)
-        presence = self.presence(inputs.structure, members, negatives, n_held + 1, is_candidate, seed)
-        best = presence.merit
-        for _, other, odds in readings(inputs, True) if enough else ():
-            rival = self.presence(other.structure, members, negatives, n_held + 1, is_candidate, seed)
-            if rival.merit + odds > best:
-                inputs, presence, best = other, rival, rival.merit + odds
-        log_odds = presence.log_odds()
-        remote = is_candidate & (presence.proximity.walk[:, -1, 0] < presence.proximity.negligible)
-        if extended:
-            sampled = _folds(sample(candidates, len(query.members), len(query.negatives), rng), n_held, rng)
-            others = Folds(*map(np.concatenate, zip(negatives, sampled, strict=True)))
-            log_odds, remote = self.background(inputs, members, others, log_odds).log_odds(), remote & False
-        else:
-            log_odds = log_odds[:, -1, 0]
-        result[candidates] = self._calibrated(log_odds[candidates], candidates, query.members, remote)
+        if len(candidates):
+            odds, is_remote = self._log_odds(query, is_candidate, seed)
+            result[candidates] = self._calibrated(odds[candidates], candidates, query.members, is_remote & is_candidate)
         return result
 
-    def _calibrated(self, log_odds: Array, candidates: Array, members: Ints, is_remote: Bools) -> Floats:
+    def _log_odds(self, query: Query, is_candidate: Bools, seed: int) -> tuple[Array, Bools]:
+        """Up to a constant; and the nodes of which nothing is known but their distance."""
+        inputs, rng, enough = self._inputs, np.random.default_rng(seed), len(query.members) >= _FEWEST
+        extended = inputs.features is not None or (enough and bool(inputs.attributes))
+        n_held = FOLDS if extended or _is_small(self._graph) else 1
+        members, negatives = Folds.of(query.members, n_held, rng), Folds.of(query.negatives, n_held * extended, rng)
+        presence = self.presence(inputs.structure, members, negatives, n_held + 1, is_candidate, seed)
+        best = presence.merit
+        for _, other, prior in readings(inputs, True) if enough else ():
+            rival = self.presence(other.structure, members, negatives, n_held + 1, is_candidate, seed)
+            if rival.merit + prior > best:
+                inputs, presence, best = other, rival, rival.merit + prior
+        plain, is_remote = presence.log_odds(), presence.proximity.is_remote & (not extended)
+        del presence
+        if not extended:
+            return plain[:, -1, 0], is_remote
+        background = Background.of(np.flatnonzero(is_candidate), members, plain, rng)
+        if enough and len(query.negatives) >= max(len(query.members), _ENOUGH_NEGATIVES):
+            probabilities = self._classified(query, seed)
+        else:
+            probabilities = self.contrast(inputs, members, negatives, background, plain).probabilities()
+        return background.log_odds(probabilities, plain), is_remote
+
+    def _classified(self, query: Query, seed: int) -> Array:
+        codes = np.repeat(np.array([1, 0], np.int32), [*map(len, query)])
+        task = Task(self._graph, np.concatenate(query), codes, 2, seed, self._attributes)
+        return classify(self._inputs, task).scores
+
+    def _calibrated(self, odds: Array, candidates: Array, members: Ints, is_remote: Bools) -> Floats:
         """Scores between 0 and 1 that add up to about the number of members. Remote nodes follow, by distance."""
-        level = np.rint((log_odds - log_odds.max()) * _LEVELS).astype(np.int64)
+        level = np.rint((odds - odds.max()) * _LEVELS).astype(np.int64)
         if is_remote.any():
             remote = is_remote[candidates]
             steps = breadth_first(self._graph, members, is_remote).hops[candidates[remote]]
@@ -105,11 +115,6 @@ class Ranker:
 
 def _is_small(graph: Adjacency) -> bool:
     return len(graph.indices) + graph.n_nodes <= SMALL
-
-
-def _folds(nodes: Ints, n_held: int, rng: np.random.Generator) -> Folds:
-    fold = fold_numbers(np.zeros(len(nodes), np.int32), _FOLDS, rng)
-    return Folds(np.sort(nodes), np.where(fold < n_held, fold, -1))
 
 
 def _chance(level: Array) -> Floats:

@@ -17,7 +17,7 @@ DRAWS = 1024
 
 _STEPS = 6
 _TOGETHER, _MOST_CELLS = 64, 16_000_000  # the sets that share a pass over the edges, and nodes times sets
-_BIN, _FEWEST_IN_BIN = 100, 10  # nodes of like degree; in a small graph, a tenth of all or more
+_FEWEST_IN_BIN, _LIKE = 8, 1.1  # and the ratio within which degrees are alike
 _TAIL = 10  # random sets that must reach a node's statistic for its own draws to give the p-value
 _TAIL_GROUPS = 4  # ranges of degree, within which nodes pool their tails
 _TIE = np.float32(1 - 1e-5)  # the walk is in single precision
@@ -29,7 +29,7 @@ class NullModel:
     def __init__(self, operator: Operator) -> None:
         self._operator, self._n = operator, len(operator.degree)
         self._sent = np.exp(-HUB_POWER * log_degrees(operator.degree))
-        self._bin = _bins(operator.degree, int(np.clip(self._n // 10, _FEWEST_IN_BIN, _BIN)))
+        self._bin = _bins(operator.degree, _FEWEST_IN_BIN, _LIKE)
         self._group = _bins(operator.degree, max(self._n // _TAIL_GROUPS, 1))
 
     def p_values(self, members: Ints, seed: int) -> Floats:
@@ -78,12 +78,12 @@ def q_values(p_values: Floats) -> Floats:
     return adjusted
 
 
-def _bins(degree: Floats, size: int) -> Ints:
-    """Numbered from 0. Nodes of equal degree share a bin, and each bin has `size` nodes or more, if the graph does."""
-    descending, bounds, taken = np.sort(-degree), [], 0
+def _bins(degree: Floats, size: int, ratio: float = 1) -> Ints:
+    """From 0 for the hubs. A bin has `size` nodes, if the graph does, and all others within `ratio` of its first."""
+    ascending, bounds, taken = np.sort(-degree), [], 0
     while taken + 2 * size <= len(degree):
-        bound = descending[taken + size - 1]
-        if (taken := int(np.searchsorted(descending, bound, "right"))) + size <= len(degree):
+        bound = max(ascending[taken + size - 1], ascending[taken] / ratio)
+        if (taken := int(np.searchsorted(ascending, bound, "right"))) + size <= len(degree):
             bounds.append(bound)
     return np.searchsorted(bounds, -degree).astype(np.int32)
 
