@@ -79,6 +79,14 @@ def test_aliases_name_the_nodes_and_their_support(tmp_path, aliases, members):
     ]
 
 
+def test_keep_copies_a_column_of_the_aliases(tmp_path):
+    (tmp_path / "info.csv").write_text("id,name,role\n007,Bond,spy\n7,Seven,number\n")
+    options = "edges.csv", "bad.txt", "--aliases", "info.csv", "--keep", "role", "--top", 2
+    assert [(row["name"], row["role"]) for row in rows(run(*options))] == [("Seven", "number"), ("c", "")]
+    run(*options, "-o", "sub.graphml")
+    assert nx.read_graphml("sub.graphml").nodes["007"] == {"name": "Bond", "role": "member", "input_role": "spy"}
+
+
 def test_graphml_holds_the_members_and_their_best_candidates(tmp_path):
     (tmp_path / "sets.csv").write_text("node,label\n007,A\nx,A\nx,B\n")
     finished = run("edges.csv", "sets.csv", "--top", 2, "--significance", "-o", "sub.graphml", "--plot", "sub.svg")

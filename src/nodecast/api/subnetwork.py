@@ -43,9 +43,7 @@ class Subnetwork(NamedTuple):
             columns["member_of"] = pd.Series(labels, members).groupby(level=0).agg("; ".join).reindex(positions).array
         return cls(
             graph,
-            pd.DataFrame(columns).join(
-                table.reindex(positions).reset_index(drop=True)
-            ),
+            pd.DataFrame(columns).join(table.reindex(positions).reset_index(drop=True)),
         )
 
     def plot(self, path: str, seed: int) -> None:

@@ -60,10 +60,10 @@ def draw(scene: Scene, classes: list[Any], sizes: Ints, title: str, interactive:
     return figure
 
 
-def draw_edges(axes: Any, points: Floats, edges: Edges) -> None:
+def draw_edges(axes: Any, points: Floats, edges: Edges, most_opacity: float = 0.7) -> None:
     from matplotlib.collections import LineCollection
 
-    opacity = float(np.clip(15 / np.sqrt(len(edges.source) + 1), 0.12, 0.7))
+    opacity = float(np.clip(15 / np.sqrt(len(edges.source) + 1), 0.12, most_opacity))
     lines = np.stack([points[edges.source], points[edges.target]], axis=1)
     axes.add_collection(LineCollection(list(lines), colors=GREY, linewidths=0.3 + opacity, alpha=opacity, zorder=1))
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _COLOURS = 10  # labels that get one of their own
 _MOST_NAMES = 150
+_EDGE_OPACITY = 0.3  # at most, so that names can be read over a clique
 _LETTER, _LINE = 0.0085, 0.016  # the width and height of a letter, as shares of the drawing's
 
 
@@ -45,7 +46,7 @@ def draw(points: Floats, edges: Edges, nodes: pd.DataFrame) -> Any:
         axes.set_title(
             f"Known members: {is_member.sum():,}. Candidates: {np.sum(~is_member):,}", loc="left", fontsize=10
         )
-        draw_edges(axes, points, edges.take(np.argsort(-edges.weight)[:MOST_EDGES]))
+        draw_edges(axes, points, edges.take(np.argsort(-edges.weight)[:MOST_EDGES]), _EDGE_OPACITY)
         outline = {"edgecolors": "black", "linewidths": 0.8, "marker": "D"}
         axes.scatter(*points[is_member].T, s=36, c=colours[is_member], zorder=2, **outline)
         axes.scatter(*points[~is_member].T, s=size[~is_member], c=colours[~is_member], linewidths=0, zorder=3)

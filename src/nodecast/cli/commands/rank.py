@@ -6,6 +6,7 @@ from typer import Argument
 from nodecast.cli import stores
 from nodecast.cli.console import counted, say
 from nodecast.cli.inputs import GraphFile, GraphPath
+from nodecast.cli.keep import Keep, kept_columns
 from nodecast.cli.label_options import LabelOptions
 from nodecast.cli.options import AllNodes, Seed, refuse_given, switch, text
 from nodecast.cli.output import Output, check_side_file
@@ -76,6 +77,7 @@ def command(
     plot: Annotated[
         str | None, text("FILE", "Also draw the members and their best candidates, as .png, .svg or .pdf.", "--plot")
     ] = None,
+    keep: Keep = None,
     all_nodes: AllNodes = False,
     evaluate: Annotated[bool, switch("--evaluate", "Hide members, and measure how well they are found.")] = False,
     share: Annotated[float | None, text("X", "With --evaluate, the share given; by default 0.8.", "--share")] = None,
@@ -92,9 +94,10 @@ def command(
     """
     from nodecast.api.ranking import Ranking, check_limits
     from nodecast.api.subnetwork import CANDIDATES, Subnetwork
+    from nodecast.io.writers import as_arrow
 
     check_limits(top, per_node)
-    of_rows = {"--per-node": per_node, "--significance": significance or None, "--plot": plot}
+    of_rows = {"--per-node": per_node, "--significance": significance or None, "--plot": plot, "--keep": keep or None}
     refuse_given(of_rows if evaluate else {"--share": share, "--report": report}, "--evaluate", evaluate)
     paths = [graph_file.graph, members.positives, members.negatives, members.options.aliases]
     if paths.count("-") > 1:
@@ -113,6 +116,7 @@ def command(
     graph = graph_file.read()
     positives, negatives = members.read(graph)
     if not evaluate:
+        kept = kept_columns(keep, graph, (graph_file.graph, members.positives), graph_file.options, members.options)
         shown = CANDIDATES if top is per_node is None else None
         top = top or (shown if output.format == "graphml" else None)
         ranked = Ranking(graph, positives, negatives, top, per_node, seed, all_nodes)
@@ -124,9 +128,9 @@ def command(
         say(f"Ranking, seed {seed}: {counted(len(table), 'row')}", table.attrs["notes"] + details)
         if output.format == "graphml":
             subnetwork = Subnetwork.of(ranked, table)
-            output.write(subnetwork.nodes, subnetwork.graph)
+            output.write(kept.add_to(as_arrow(subnetwork.nodes)), subnetwork.graph)
         else:
-            output.write(table)
+            output.write(kept.add_to(as_arrow(table)))
         if plot is not None:
             Subnetwork.of(ranked, table, shown).plot(plot, seed)
             say(f"Wrote {plot}")

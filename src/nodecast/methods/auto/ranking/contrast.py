@@ -21,7 +21,9 @@ from nodecast.methods.auto.runs import Runs, Terms
 
 _FOR_EACH_MEMBER, _FEWEST, _MOST = 10, 300, 3000  # sampled nodes, before those like the members are dropped
 _LARGEST_SHARE = 0.25  # of the candidates
-_TRUSTED = (0.15, 0.35)  # shares of the sample above the median member, between which trust falls. Chance is a half
+_TRUSTED = (0.25, 0.45)  # shares of the sample above the median member, between which trust falls. Chance is a half
+_CONVINCING = (0, 4)  # log Bayes factors of the plain graph against chance, between which trust rises
+_LEAST_TRUST = 0.2  # by which its log odds are scaled: the members may just be too few to show its worth
 _IMPORTANCE = 0.3  # of a held-out label where nodes were dropped, since the others are then no random sample
 _PLAIN_WEIGHT = 0.25  # of the plain log odds beside the model's, which level off at both ends
 _SIDES = np.array([-0.5, 0.5], np.float32)
@@ -32,13 +34,15 @@ class Background(NamedTuple):
     trust: float  # how well the plain graph tells members from other nodes, from 0 to 1
 
     @classmethod
-    def of(cls, candidates: Array, members: Folds, plain: Array, rng: np.random.Generator) -> "Background":
+    def of(
+        cls, candidates: Array, members: Folds, plain: Array, merit: float, rng: np.random.Generator
+    ) -> "Background":
         """As far as `plain` is trusted, nodes that it puts above the median held-out member are dropped."""
         wanted = np.clip(_FOR_EACH_MEMBER * len(members.nodes), _FEWEST, _MOST)
         nodes = rng.choice(candidates, min(wanted, int(np.ceil(_LARGEST_SHARE * len(candidates)))), replace=False)
         sample = Folds.of(nodes, plain.shape[1] - 1, rng)
         above = plain[..., 0][sample] >= np.median(plain[members])
-        trust = float(np.interp(above.mean(), _TRUSTED, (1, 0)))
+        trust = float(np.interp(above.mean(), _TRUSTED, (1, 0)) * np.interp(merit, _CONVINCING, (0, 1)))
         kept = rng.random(len(nodes)) >= trust * above
         return cls(Folds(sample.nodes[kept], sample.held_out_in[kept]), trust)
 
@@ -60,7 +64,8 @@ class Contrast(Model):
         super().__init__(inputs, runs, CONSTANTS, False)
         runs.representative = 1.0  # the classes' shares were chosen here, and are no reason for doubt
         self._importance = np.full(len(runs.held), _IMPORTANCE**background.trust, np.float32)
-        self._presence = plain - np.quantile(plain[nodes, held_out_in], 1 - is_member.mean()).astype(np.float32)
+        threshold = np.float32(np.quantile(plain[nodes, held_out_in], 1 - is_member.mean()))
+        self._presence = (plain - threshold) * np.float32(max(background.trust, _LEAST_TRUST))
 
     def probabilities(self) -> Array:
         """A sampled node has those of the run that did not see it."""
@@ -76,4 +81,4 @@ class Contrast(Model):
         """A kind of evidence that has no usual weight for ranking yet has that for classes."""
         usual = weighing.prior(stage, {**self.constants[stage], **self.constants[f"rank {stage}"]}, [*terms])
         weights = weighing.weigh(self.runs, terms, usual, self._importance)
-        return weights._replace(shrinkage=0.0)  # it would only blur the order
+        return weights if stage == "graph" else weights._replace(shrinkage=0.0)  # it would only blur the final order

@@ -72,12 +72,13 @@ class Presence:
         return runs.evaluated(runs.combined(terms, weights, False))
 
     def weigh(self, stage: str, terms: Terms) -> tuple[dict[str, float], float]:
-        """The weights, and the log marginal likelihood of the held-out members."""
+        """The weights, and their log Bayes factor against chance on the held-out members."""
         repeats = max(1, _FEWEST_EXAMPLES // len(self._held))  # with other samples; a member still counts once
         held = np.tile(self._held, repeats)
         examples = self.examples(terms, self.runs.nodes[held], self.runs.held_out_in[held], self._pool, 1 / repeats)
         posterior = glm.fit(self.runs.family, examples, weighing.prior(stage, CONSTANTS[f"rank {stage}"], [*terms]))
-        return dict(zip(terms, posterior.weights.tolist(), strict=True)), posterior.log_marginal
+        chance = -len(self._held) * float(np.log(1 + _SAMPLED))
+        return dict(zip(terms, posterior.weights.tolist(), strict=True)), posterior.log_marginal - chance
 
     def examples(self, terms: Terms, members: Ints, run: Ints, pool: Array, importance: float) -> glm.Examples:
         """Each of `members`, in its run, with nodes sampled from `pool`."""

@@ -86,7 +86,7 @@ class Ranker:
         del presence
         if not extended:
             return plain[:, -1, 0], is_remote
-        background = Background.of(np.flatnonzero(is_candidate), members, plain, rng)
+        background = Background.of(np.flatnonzero(is_candidate), members, plain, best, rng)
         if enough and len(query.negatives) >= max(len(query.members), _ENOUGH_NEGATIVES):
             probabilities = self._classified(query, seed)
         else:

@@ -17,19 +17,21 @@ DRAWS = 1024
 
 _STEPS = 6
 _TOGETHER, _MOST_CELLS = 64, 16_000_000  # the sets that share a pass over the edges, and nodes times sets
-_FEWEST_IN_BIN, _LIKE = 8, 1.1  # and the ratio within which degrees are alike
+_FEWEST_IN_BIN, _LIKE = 8, 1.2  # and the ratio within which degrees are alike
 _TAIL = 10  # random sets that must reach a node's statistic for its own draws to give the p-value
 _TAIL_GROUPS = 4  # ranges of degree, within which nodes pool their tails
 _TIE = np.float32(1 - 1e-5)  # the walk is in single precision
 
 
 class NullModel:
-    """Random sets that have as many nodes in each bin of degree as the members do."""
+    """Random sets that have as many nodes in each bin as the members do: by number of neighbours, then total weight."""
 
     def __init__(self, operator: Operator) -> None:
         self._operator, self._n = operator, len(operator.degree)
         self._sent = np.exp(-HUB_POWER * log_degrees(operator.degree))
-        self._bin = _bins(operator.degree, _FEWEST_IN_BIN, _LIKE)
+        self._bin, coarse = np.full(self._n, -1, np.int32), _bins(operator.neighbours * 1.0, 2 * _FEWEST_IN_BIN, _LIKE)
+        for nodes in (coarse == number for number in range(coarse.max() + 1)):
+            self._bin[nodes] = self._bin.max() + 1 + _bins(operator.degree[nodes], _FEWEST_IN_BIN, _LIKE)
         self._group = _bins(operator.degree, max(self._n // _TAIL_GROUPS, 1))
 
     def p_values(self, members: Ints, seed: int) -> Floats:
