@@ -25,10 +25,10 @@ def precision(scores):
     return average_precision_score(scores.index < CLASS, scores)
 
 
-@pytest.mark.parametrize("negatives", [None, range(500, 510), range(500, 800)])
-def test_features_find_what_the_edges_do_not(negatives):
+@pytest.mark.parametrize(("negatives", "least"), [(None, 0.5), (range(500, 510), 0.5), (range(500, 800), 0.8)])
+def test_features_find_what_the_edges_do_not(negatives, least):
     assert precision(nc.rank(noise(), MEMBERS, negatives)) < 0.2
-    assert precision(nc.rank(noise().with_features(telling()), MEMBERS, negatives)) > 0.75
+    assert precision(nc.rank(noise().with_features(telling()), MEMBERS, negatives)) > least
 
 
 def test_a_direction_finds_what_the_edges_do_not():

@@ -23,7 +23,6 @@ _FOR_EACH_MEMBER, _FEWEST, _MOST = 10, 300, 3000  # sampled nodes, before those 
 _LARGEST_SHARE = 0.25  # of the candidates
 _TRUSTED = (0.25, 0.45)  # shares of the sample above the median member, between which trust falls. Chance is a half
 _CONVINCING = (0, 4)  # log Bayes factors of the plain graph against chance, between which trust rises
-_LEAST_TRUST = 0.2  # by which its log odds are scaled: the members may just be too few to show its worth
 _IMPORTANCE = 0.3  # of a held-out label where nodes were dropped, since the others are then no random sample
 _PLAIN_WEIGHT = 0.25  # of the plain log odds beside the model's, which level off at both ends
 _SIDES = np.array([-0.5, 0.5], np.float32)
@@ -64,8 +63,7 @@ class Contrast(Model):
         super().__init__(inputs, runs, CONSTANTS, False)
         runs.representative = 1.0  # the classes' shares were chosen here, and are no reason for doubt
         self._importance = np.full(len(runs.held), _IMPORTANCE**background.trust, np.float32)
-        threshold = np.float32(np.quantile(plain[nodes, held_out_in], 1 - is_member.mean()))
-        self._presence = (plain - threshold) * np.float32(max(background.trust, _LEAST_TRUST))
+        self._presence = plain - np.float32(np.quantile(plain[nodes, held_out_in], 1 - is_member.mean()))
 
     def probabilities(self) -> Array:
         """A sampled node has those of the run that did not see it."""
