@@ -83,7 +83,7 @@ def removal(name: str, count: int) -> list[object]:
 
 
 def speed(name: str, count: int) -> list[object]:
-    for size in (f"{name}:20000", f"{name}:1000000"):  # the first compiles
+    for size in (f"{name}:10000", f"{name}:1000000"):  # the first compiles
         graph, truth = load(size)
         given = graphs.reveal(truth, 0.01, 0)
         labels, start = pd.Series(truth[given], given), time.perf_counter()

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _IN_TEXT = 3  # reasons
 _MINOR = 0.1  # a reason with under this share of the first one's weight is left out of a text
-_BLOCK = 20_000  # nodes at a time
+_BLOCK = 4000  # nodes at a time
 
 
 class Explanation:

@@ -86,7 +86,10 @@ def kept_columns(
 def _tables(
     graph: Graph, files: tuple[str, str | None], edges: GraphOptions, labels: LabelOptions
 ) -> Iterator[tuple[Table, bool | None, Callable[[Table], Column]]]:
-    """Each input table, whether it is said to have a header, and the way to the ids of its rows."""
+    """Each input table, whether it is said to have a header, and the way to the ids of its rows.
+
+    The features come first, since they cover more nodes than the labels.
+    """
     from nodecast.cli.stores import is_store
     from nodecast.io.aliases import Aliases
     from nodecast.io.formats import Dialect, load, opened, read_table
@@ -117,16 +120,16 @@ def _tables(
 
     file, nodes, reader = edges.file, edges.nodes, LabelReader(header=labels.labels_header, dialect=labels.dialect)
     plain = Dialect(None, file.encoding, None, file.verbatim)
+    if is_file(nodes.node_features):
+        dialect = replace(plain, delimiter=nodes.node_features_delimiter, sheet=nodes.node_features_sheet)
+        if isinstance(content := load(nodes.node_features, dialect, nodes.node_features_header, SHEETS), Table):
+            yield content, nodes.node_features_header, partial(own_ids, nodes.node_features_id)
     if is_file(files[1]):
         content = replace(reader, first_node=labels.first_node).load(opened(files[1]))
         if isinstance(content, GraphTables):
             yield content.nodes, None, partial(own_ids, 1 + content.id_column(labels.id))
         elif isinstance(content, Table):
             yield content, reader.header, partial(labelled_ids, labels.node if labels.first_node is None else -1)
-    if is_file(nodes.node_features):
-        dialect = replace(plain, delimiter=nodes.node_features_delimiter, sheet=nodes.node_features_sheet)
-        if isinstance(content := load(nodes.node_features, dialect, nodes.node_features_header, SHEETS), Table):
-            yield content, nodes.node_features_header, partial(own_ids, nodes.node_features_id)
     if is_file(labels.aliases):
         yield read_table(labels.aliases, plain), None, alias_ids
     if is_file(files[0]) and (edges.features or files[1] is None):

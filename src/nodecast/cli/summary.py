@@ -80,10 +80,11 @@ def _columns_that_mattered(result: Result) -> list[str]:
     return [f"Columns that mattered most: {', '.join(names[:_COLUMNS]) or 'none mattered much'}."] * bool(sizes)
 
 
-def describe_node(result: Result, node: str) -> None:
+def describe_node(result: Result, node: str, label: str | None) -> None:
     position = result.position(node)
     verdict = f"{result[node]!r}, {result.status[position]} with confidence {result.confidence[position]:.2f}"
-    say(f"Node {node!r}: {'no label reaches it' if result[node] is None else verdict}")
+    asked = "" if label is None else f"; the reasons are those for {label!r}"
+    say(f"Node {node!r}: {'no label reaches it' if result[node] is None else verdict + asked}")
 
 
 def describe_queue(result: Result, label: str, probabilities: Any, precision: float | None) -> None:

@@ -141,7 +141,7 @@ def _write(result: "nc.Result", actions: Actions, output: Output, kept: Kept, al
     report = export.frame_table(result.suspects(actions.suspects)) if actions.suspects else None
     if actions.explain:
         for node in actions.explain:
-            summary.describe_node(result, node)
+            summary.describe_node(result, node, actions.find)
         report = export.explanation_table(result, actions.explain, actions.find)
     to_file = output.output not in (None, "-")
     if (report is None or to_file) and actions.find is not None:
