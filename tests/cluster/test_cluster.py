@@ -18,7 +18,7 @@ from typer.testing import CliRunner
 import nodecast as nc
 from nodecast import cluster
 from nodecast.cli.app import build
-from nodecast.cluster import distributed, loading
+from nodecast.cluster import distributed, loading, partitions
 from nodecast.core.progress import listening
 from nodecast.io.node_features import NodeFeatureOptions
 from nodecast.tables.edges import EdgeOptions
@@ -153,6 +153,18 @@ def test_features_go_by_a_frames_index_in_every_part(client, index):
     held = loading.distribute_graph(client, edges, EdgeOptions(), NodeFeatureOptions(parts))
     numbers = held.attributes.node_features.per_node(attrgetter("numbers"))
     np.testing.assert_array_equal(numbers[:, 0], held.graph.nodes + 0.5)
+
+
+@pytest.mark.parametrize("files", [[range(299, -1, -1)], [range(100, 300), range(100)]])
+def test_an_index_saved_as_its_bounds_holds_in_every_part(client, files, tmp_path, monkeypatch):
+    monkeypatch.setattr(partitions, "PART_ROWS", 70)
+    for number, rows in enumerate(files):
+        pd.DataFrame({"x": np.array(rows) + 0.5}, rows).to_parquet(tmp_path / f"{number}.parquet", row_group_size=70)
+    edges = pd.DataFrame({"source": range(299), "target": range(1, 300)})
+    held = loading.distribute_graph(client, in_parts(edges), EdgeOptions(), NodeFeatureOptions(tmp_path))
+    here = nc.read_graph(edges, node_features=tmp_path).features.numbers
+    for numbers in (here, held.attributes.node_features.per_node(attrgetter("numbers"))):
+        np.testing.assert_array_equal(numbers[:, 0], np.arange(300) + 0.5)
 
 
 @pytest.mark.parametrize(

@@ -182,3 +182,16 @@ def test_more_features_stand_beside_the_first_and_replace_their_namesakes():
     assert by_node(nc.read_graph(first, skip="X"))[0] == [1.5]
     with pytest.raises(nc.InputError, match="no feature 'w' for --skip"):
         nc.read_graph(first, skip="w")
+
+
+def test_ids_of_other_nodes_are_refused_beside_text_too():
+    graph = nc.Graph.from_edges(range(29), range(1, 30))
+    frame = pd.DataFrame({"id": range(1000, 1030), "name": [f"n{at}" for at in range(30)], "x": np.arange(30) + 0.5})
+    with pytest.raises(nc.InputError, match="nodes such as 1000"):
+        graph.with_features(frame)
+    assert graph.with_features(frame, "none").features.numbers[:, 0].tolist() == frame["x"].tolist()
+
+
+def test_vectors_are_no_ids_whatever_their_name():
+    frame = pd.DataFrame({"id": [1, 0], "v": [[1.0, 2.0], [3.0, 4.0]]})
+    assert nc.Graph.from_edges([0], [1]).with_features(frame).features.numbers.tolist() == [[3, 4], [1, 2]]

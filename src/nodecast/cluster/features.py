@@ -51,17 +51,15 @@ def _read_parts(parts: Parts, nodes: Graph, options: NodeFeatureOptions) -> Node
     ids = None if node is None else _joined(parts.client.gather(parts.map(partial(_ids, node))))
     index, positions, notes = placement.positions(ids, sum(parts.lengths), f"{head.name}: the features")
     own = row_numbers(len(head)) if node is None else head.ids(node)
-    _, like, described = Placement(Index.of(own), None, options.skip, node if node is None else node + 1).place(
-        head, own
-    )
-    columns = take_rows(like, np.arange(0))
+    sample = Placement(Index.of(own), None, options.skip, None if node is None else node + 1).place(head, own)
+    columns = take_rows(sample.features, np.arange(0))
 
     def deal(blocks: Distributed[Any]) -> Distributed[FeatureMatrix]:
         places = [share(parts.client, own) for own in np.split(positions, np.cumsum(parts.lengths)[:-1])]
         splits = parts.map(partial(_split, columns, len(blocks.futures)), places)
         return blocks.regrouped(splits).map(_block, blocks.dealt(blocks.nodes))
 
-    return NodeFeatures(index, columns, [*described, *notes], deal)
+    return NodeFeatures(index, columns, [sample.notes[0], *notes, *sample.notes[1:]], deal)
 
 
 def _ids(node: int, table: Table) -> pa.ChunkedArray:

@@ -13,7 +13,7 @@ from pyarrow import parquet
 
 from nodecast.core.errors import InputError
 from nodecast.core.extras import require
-from nodecast.io.parquet import Part, is_parquet, open_part, parquet_parts, with_text
+from nodecast.io.parquet import Part, is_parquet, open_part, parquet_parts, with_indexes, with_text
 from nodecast.tables.table import Table
 
 PART_ROWS = 1_000_000  # row groups are joined up to about this size
@@ -55,7 +55,7 @@ class Parts:
             raise InputError(f"On a cluster the {what} are a Dask DataFrame or a folder of Parquet files, not {kind}.")
         if not is_partitioned(table):
             raise InputError(f"{table} is not a Parquet file or a folder of them, which is what a cluster reads.")
-        files = parquet_parts(Path(table).expanduser().absolute())
+        files = with_indexes(parquet_parts(Path(table).expanduser().absolute()), str(table))
         return [delayed(partial(_read, part))(*groups) for part in files for groups in _row_groups(part)]
 
 

@@ -1,9 +1,11 @@
 """Parquet: a file, or the folder of parts that Spark, Dask or DuckDB writes."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from nodecast.core.errors import InputError
@@ -20,13 +22,19 @@ class Part(NamedTuple):
 
     file: Any
     keys: dict[str, str | None]
+    saved_index: tuple[str | None, range] | None = None  # a frame's index that was saved as its bounds, and its name
 
     def read(self, reader: Any, groups: list[int]) -> pa.Table:
         table = reader.read_row_groups(groups)
         for key, value in self.keys.items():
             if key not in table.column_names:
                 table = table.append_column(key, pa.repeat(pa.scalar(value, pa.string()), len(table)))
-        return table
+        if self.saved_index is None:
+            return table
+        name, before = self.saved_index[0] or "__index_level_0__", range(min(groups, default=0))
+        own = self.saved_index[1][sum(reader.metadata.row_group(at).num_rows for at in before) :][: len(table)]
+        table = table.append_column(name, pa.array(np.arange(own.start, own.stop, own.step)))
+        return table.replace_schema_metadata({"pandas": json.dumps({"index_columns": [name]})})
 
 
 def is_parquet(path: Path) -> bool:
@@ -60,8 +68,26 @@ def parquet_parts(path: Path) -> list[Part]:
     ]
 
 
+def with_indexes(parts: list[Part], name: str) -> list[Part]:
+    """For parts that will be joined or cut: the bounds of an index hold only for one whole file."""
+    found = [_saved_range(open_part(part, name)) for part in parts]
+    if not all(found) or all(own == (None, range(len(own[1]))) for own in found if own):
+        return parts
+    return [part._replace(saved_index=own) for part, own in zip(parts, found, strict=True)]
+
+
+def _saved_range(reader: Any) -> tuple[str | None, range] | None:
+    schema = reader.schema_arrow
+    match (schema.pandas_metadata or {}).get("index_columns"):
+        case [{"name": name, "start": start, "stop": stop, "step": step}] if name not in schema.names:
+            rows = range(start, stop, step)
+            return (name and str(name), rows) if len(rows) == reader.metadata.num_rows else None
+    return None
+
+
 def read_parquet(name: str, location: Path | bytes) -> Table:
     parts = [Part(pa.BufferReader(location), {})] if isinstance(location, bytes) else parquet_parts(location)
+    parts = with_indexes(parts, name) if len(parts) > 1 else parts
     size = len(location) if isinstance(location, bytes) else sum(os.path.getsize(part.file) for part in parts)
     metadata = [open_part(part, name).metadata for part in parts]
     groups = [file.row_group(at) for file in metadata for at in range(file.num_row_groups)]
@@ -105,7 +131,7 @@ def with_text(table: pa.Table) -> pa.Table:
 def _row_groups(part: Part, reader: Any) -> list[pa.Table]:
     """One at a time, and lists in batches: a whole column grows by doubling, and takes up to three times its size."""
     if (
-        not part.keys
+        not (part.keys or part.saved_index)
         and reader.metadata.num_rows
         and any(pa.types.is_nested(kind) for kind in reader.schema_arrow.types)
     ):

@@ -46,7 +46,7 @@ def named_ids(table: Table, offered: list[int]) -> list[int]:
     usual = [at for at in usual if titles[at] in ("node", "id") or numeric_share(table.columns[at]) < 1]
     keys = [at for at in offered if titles[at].endswith(" id") or titles[at] in ("nodeid", "nid", "uid")]
     rows = [at for at in offered if titles[at] in ROW_NAMES or (table.header and at == 0 and not titles[at])]
-    return [at for at in dict.fromkeys([*usual, *keys, *rows]) if at in offered]
+    return [at for at in dict.fromkeys([*usual, *keys, *rows]) if at in offered and not _is_nested(table, at)]
 
 
 def id_column(table: Table, offered: list[int], nodes: Index, among: Bools | None = None) -> int | None:
@@ -64,7 +64,7 @@ def id_column(table: Table, offered: list[int], nodes: Index, among: Bools | Non
         return marked[0]
     numbered, repeating = not unnumbered(nodes, len(table), among), None
     for at in dict.fromkeys([*marked, *unmarked, *counters]):
-        if pa.types.is_nested(table.columns[at].type):
+        if _is_nested(table, at):
             continue
         ids = select(cells := table.cells(at), ~missing(cells))
         if not len(ids) or hardly_any(nodes, found := nodes.find(ids)):
@@ -75,7 +75,10 @@ def id_column(table: Table, offered: list[int], nodes: Index, among: Bools | Non
             return at
         if repeating is None and (at in marked[:1] or not (numbered or counters)):
             repeating = at
-    return repeating if repeating is not None or numbered else next(iter(marked), None)
+    if repeating is not None:
+        return repeating
+    # Ids that match no node are refused. The rows' numbers would fit, but they may be for other nodes.
+    return next((at for at in marked if not numbered or table.names[at] in ("node", "id")), None)
 
 
 def distinct_ids(table: Table, position: int, advice: str) -> Column:
@@ -96,6 +99,10 @@ def _may_be_ids(column: pa.ChunkedArray) -> bool:
     if not is_text(column):
         return pa.types.is_integer(column.type)
     return not pc.any(pc.match_substring_regex(column[:100], r"^-?\d*[.,]\d+$")).as_py()
+
+
+def _is_nested(table: Table, position: int) -> bool:
+    return bool(pa.types.is_nested(table.columns[position].type))
 
 
 def _is_integer(table: Table, position: int) -> bool:
