@@ -92,6 +92,13 @@ def _column_of(name: str, column: int, with_features: bool = True) -> Problem:
     return replace(problem, task="numeric", features=rest, truth=values.to_numpy(float))
 
 
+def _classes_of(name: str, column: int, cuts: tuple[float, ...]) -> Problem:
+    """The same, with the column cut into classes at these quantiles."""
+    problem = _column_of(name, column)
+    truth = np.searchsorted(np.nanquantile(problem.truth, cuts), problem.truth)
+    return replace(problem, task="classes", truth=np.where(np.isnan(problem.truth), np.nan, truth))
+
+
 def _points(points: np.ndarray, truth: np.ndarray) -> Problem:
     return plain((nc.Graph.from_features(points).to_scipy(), truth), points)
 
@@ -114,6 +121,8 @@ DERIVED: dict[str, Callable[[], Problem]] = {
     "cora_noise": lambda: with_noise(plain(graphs.load("cora"))),
     "polblogs_noise": lambda: with_noise(plain(graphs.load("polblogs"))),
     "krogan_direction": lambda: with_direction(plain(graphs.load("krogan"))),
+    "counties_classes_0": lambda: _classes_of("counties", 0, (0.8,)),
+    "counties_classes_5": lambda: _classes_of("counties", 5, (0.15, 0.6)),
     "counties_column_1": lambda: _column_of("counties", 1),
     "counties_column_4": lambda: _column_of("counties", 4),
     "counties_column_5": lambda: _column_of("counties", 5, with_features=False),

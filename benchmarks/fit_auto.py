@@ -34,14 +34,14 @@ GENERATED = {
 }
 ROUNDS = ("start", "first", "later", "last")
 STAGES = ("features", "refinement", "numeric graph", "numeric features", "numeric refinement")
-START = {
-    "far": 1.0,
-    "shares": 1.0,
-    "two hops": 1.0,
-    "compatibility": 1.0,
-    "excess": -1.0,
-    "graph": 1.0,
-    "previous": 1.0,
+START = {  # all other constants start at 0
+    "start": {"far": 2, "shares": 2},
+    "first": {"far": 1, "two hops": 1, "compatibility": 1, "excess": -1, "far labels": 2},
+    "later": {"two hops": 1, "compatibility": 1, "excess": -1, "neighbours": 1},
+    "last": {"far labels": -2},
+    "graph": {"far": 0.5, "two hops": 0.5, "compatibility": 0.5, "shares": 0.5},
+    "features": {"graph": 1, "shares": 1},
+    "refinement": {"previous": 1},
 }
 SHARPNESS = (
     1.8  # under the loss 1 - sqrt(p), which is close to the error, the best scores are about twice the calibrated
@@ -71,7 +71,7 @@ def true_examples(runs: Runs, terms: Terms, nodes: np.ndarray, targets: np.ndarr
 def linearised(
     inputs: Inputs, truth: np.ndarray, share: float, thorough: bool
 ) -> tuple[Quadratic, glm.Examples] | None:
-    """One draw's loss in the weights of the stage `graph` and the constants of the rounds, by finite differences."""
+    """One draw's loss in the constants of the rounds, by finite differences."""
     drawn = graphs.reveal(truth, share * np.exp(RNG.uniform(-0.5, 0.5)), RNG.integers(1000, 2**31))
     nodes = np.sort(drawn).astype(np.int32)
     seen, codes = np.unique(truth[nodes], return_inverse=True)
@@ -110,14 +110,16 @@ def linearised(
     error = (
         1 - np.mean(chances.argmax(axis=1) == examples.targets.argmax(axis=1)) * np.isin(truth[truth >= 0], seen).mean()
     )
+    rounds = slice(len(names), -1)
     loss = Quadratic(gradient, hessian).adapted(covariance, 1 / examples.importance.sum() / max(error, 0.1))
-    return Quadratic(loss.gradient[:-1], loss.hessian[:-1, :-1]), examples
+    return Quadratic(loss.gradient[rounds], loss.hessian[rounds, rounds]), examples
 
 
 def fit_graph(steps: int) -> None:
     loaded = {name: graphs.load(name, GENERATED.get(name)) for name in (*graphs.REAL, *GENERATED)}
     prepared = {name: Inputs.of(nc.Graph.from_scipy(one).adjacency, Attributes()) for name, (one, _) in loaded.items()}
-    keys, hessian = [(stage, name) for stage in ("graph", *ROUNDS) for name in CONSTANTS[stage]], None
+    keys, hessian = [(stage, name) for stage in ROUNDS for name in CONSTANTS[stage]], None
+    history = []
     for step in range(steps):
         draws = []
         for name, inputs in prepared.items():
@@ -130,25 +132,11 @@ def fit_graph(steps: int) -> None:
                         draws.append((*found, 1 / rate))
         gradient, latest = (sum(weight * loss[part] for loss, _, weight in draws) for part in range(2))
         hessian = latest if hessian is None else 0.6 * hessian + 0.4 * latest
-        change = np.linalg.solve(hessian + 0.3 * np.eye(len(keys)), gradient) / (1 + max(step - steps / 3, 0) / 3)
-        for (stage, name), amount in zip(keys, change * min(1, 0.6 / np.abs(change).max()), strict=True):
+        change = np.linalg.solve(hessian + 0.15 * np.eye(len(keys)), gradient) / (1 + max(step - steps / 3, 0) / 3)
+        for (stage, name), amount in zip(keys, change.clip(-0.6, 0.6), strict=True):
             CONSTANTS[stage][name] -= amount
-        calibrate([(examples, weight) for _, examples, weight in draws])
-
-
-def calibrate(draws: list[tuple[glm.Examples, float]]) -> None:
-    """Scale the weights of the stage `graph`, so that its probabilities are right before any adaptation."""
-    slope = curvature = 0.0
-    for examples, weight in draws:
-        scores, count = examples.scores(np.array([*CONSTANTS["graph"].values()])), examples.importance.sum()
-        gradients, roots = CATEGORICAL.derivatives(scores[..., None], CATEGORICAL.mean(scores.copy()), examples.targets)
-        importance = examples.importance * weight / count / (1 + count / 40)
-        slope, curvature = (
-            slope + importance @ gradients[:, 0],
-            curvature + importance @ np.square(roots).sum(axis=(1, 2)),
-        )
-    for name in CONSTANTS["graph"]:
-        CONSTANTS["graph"][name] *= 1 - float(np.clip(slope / curvature / 2, -0.3, 0.3))
+        history = [*history[-2:], [([*CONSTANTS["graph"]], examples, weight) for _, examples, weight in draws]]
+        fit_stage("graph", [record for records in history for record in records], steps=1)
 
 
 def recorded(name: str, share: float) -> Iterator[tuple[str, list[str], glm.Examples]]:
@@ -183,10 +171,11 @@ def prepared_inputs(name: str) -> Inputs:
     return Inputs.of(graph.adjacency, graph.attributes)
 
 
-def fit_stage(stage: str, records: list[tuple[list[str], glm.Examples, float]]) -> None:
+def fit_stage(stage: str, records: list[tuple[list[str], glm.Examples, float]], steps: int = 3) -> None:
     kinds = [*dict.fromkeys(weighing.kind(name) for names, *_ in records for name in names)]
+    kinds = [kind for kind in kinds if kind not in weighing.UNUSUAL]
     usual, rest = (np.array([known.get(kind, 0) for kind in kinds]) for known in (CONSTANTS[stage], {"previous": 1}))
-    for _ in range(3):
+    for _ in range(steps):
         gradient, hessian = 0.05 * (usual - rest), 0.05 * np.eye(len(kinds))
         for names, examples, weight in records:
             prior = weighing.prior(stage.split()[-1], dict(zip(kinds, usual, strict=True)), names)
@@ -231,14 +220,14 @@ def fit_ranking(steps: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = {"graph": (fit_graph, ("graph", *ROUNDS), 30), "stages": (fit_stages, STAGES, 4)}
+    parts = {"graph": (fit_graph, ("graph", *ROUNDS), 21), "stages": (fit_stages, STAGES, 4)}
     parts["rank"] = fit_ranking, (*fit_rank.PLAIN_STAGES, *fit_rank.ATTRIBUTED_STAGES), 4
     parser.add_argument("parts", nargs="*", default=[*parts], help="graph, stages, rank, or by default all")
     parser.add_argument("--resume", type=int, metavar="STEPS", help="go on from the current constants")
     options = parser.parse_args()
     for fit, stages, steps in (parts[part] for part in options.parts):
         for stage in () if options.resume else stages:
-            CONSTANTS[stage] = {name: START.get(name, 0.0) for name in CONSTANTS[stage]}
+            CONSTANTS[stage] = {name: START.get(stage.split()[-1], {}).get(name, 0.0) for name in CONSTANTS[stage]}
         with one_blas_thread():
             fit(options.resume or steps)
         rounded = {

@@ -138,6 +138,8 @@ class Inputs:
         columns = [self.structure.log_neighbours, self.structure.neighbour_degree, self.structure.log_degree]
         for kind in self.kinds:
             columns += [np.log1p(kind.count), kind.average(np.log1p(kind.reverse.count))]
+            if kind.repeats is not None:
+                columns += [repeats := np.log1p(kind.repeats), self.average(repeats)]
         if self.features is not None and self.features.counts is not None:
             columns += [counts := self.features.counts.per_node(_log_entries), self.average(counts)]
         table = np.array(columns, np.float32)

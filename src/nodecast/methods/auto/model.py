@@ -1,6 +1,6 @@
 """The stages of `auto`. Each gathers terms of evidence, and weighs them on the held-out labels.
 
-1. `graph`: what the labels say along the plain graph. For classes on a plain graph, that is all.
+1. `graph`: what the labels say along the plain graph. On most plain graphs, that is all.
 2. `features`: that, beside models of the features and of who the neighbours are.
 3. `refinement`, in rounds: what the neighbours of each kind, and the features, make of the beliefs so far.
 """
@@ -28,19 +28,21 @@ from nodecast.methods.auto.glm import Categorical
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.rows import normalise
 from nodecast.methods.auto.runs import Rows, Runs, Terms
-from nodecast.methods.auto.shift import Shift, covariate_shift
+from nodecast.methods.auto.shift import Shift, covariate_shift, support
 from nodecast.methods.auto.weighing import Weights
 
 Conclusion = Callable[[Array, Rows, float], Array]  # from scores, their nodes and the shrinkage to expected targets
 
 MODELS = (boosted_trees, feature_models, link_models)  # the evidence of the stage `features`, the slowest first
-_ROUNDS = 2
+_MOST_ROUNDS, _GAIN = 6, 0.004  # refinement goes on while each held-out label gains this much in log likelihood
+_FEWEST_LABELS, _MOST_NODES = 200, 50_000  # for which the later stages pay on a plain graph
 _COMPARED = 2000  # unlabelled nodes with which the held-out labels are compared
 _MASS_FLOORS = {"near": 0.1, "middle": 0.02, "far": 0.01}  # under the logarithms by which they are compared
+_LEAST_IMPORTANCE = np.float32(0.1)  # any label can tell whether the features are of use
 _GRAPH_FLOOR = 0.02
 _TRUST_IN_NEAREST = 0.8
 # The harmonic interpolation's least part in every answer: if walks miss some nodes, and if labels are no random sample.
-_IF_REMOTE, _IF_UNLIKE = 0.3, 0.5
+_IF_REMOTE, _IF_UNLIKE = 0.25, 0.6
 
 
 class Model:
@@ -62,26 +64,29 @@ class Model:
     @cached_property
     def harmonic(self) -> Array | None:
         needed = self._thorough or self.is_remote or self.runs.representative < 1
-        return harmonic.harmonic(self.runs) if needed else None
+        return harmonic.harmonic(self.runs, self._thorough and self.diffusion.is_slow) if needed else None
 
     def run(self) -> tuple[Array, Array]:
         """The expected targets [node, class], and those of the held-out labels without them."""
-        runs, extended = self.runs, bool(self.inputs.attributes) or not self._is_classes
-        with progress("Weighing evidence", 2 + (1 + _ROUNDS) * extended) as advance:
+        runs = self.runs
+        with progress("Weighing evidence", 4) as advance:
             advance(1)
             gather, conclude = self.graph_terms(), self._conclude_graph
             weights = self.weigh("graph", terms := gather())
             advance(1)
-            if extended:
+            if self._goes_on(weights):
                 means = self._means(terms, weights, conclude)
                 del gather, terms
                 terms, conclude = self._feature_terms(means), self._conclude
                 weights, refinement = self.weigh("features", terms), Refinement(runs, self.inputs)
-                for _ in range(_ROUNDS):
-                    advance(1)
+                fewest = 2 if self._thorough and self.inputs.attributes else 1
+                advance(1)
+                for done in range(1, 1 + _MOST_ROUNDS):
                     gather = partial(refinement.terms, runs.evaluated(runs.combined(terms, weights.weights, False)))
                     del terms
-                    weights = self.weigh("refinement", terms := gather())
+                    before, weights = weights.log_marginal, self.weigh("refinement", terms := gather())
+                    if done >= fewest and weights.log_marginal - before < _GAIN * len(runs.held) + 2:
+                        break
             nodes, left_out = runs.nodes[runs.held], np.repeat(weights.left_out[:, None], runs.shape[1], axis=1)
             held_out = conclude(left_out, nodes, weights.shrinkage)[np.arange(len(nodes)), runs.held_out_in[runs.held]]
             if not runs.trains[:, -1].all():  # the only run: its held-out labels rejoin it for the last step
@@ -108,7 +113,23 @@ class Model:
 
     def weigh(self, stage: str, terms: Terms) -> Weights:
         usual = self.constants[stage if self._is_classes else f"numeric {stage}"]
-        return weighing.weigh(self.runs, terms, weighing.prior(stage, usual, [*terms]), self.shift.importance)
+        trust, importance = self.shift.trust_in_walks, self.shift.importance
+        if stage == "graph":
+            weights = weighing.weigh(self.runs, terms, weighing.prior(stage, usual, [*terms]), trust * importance)
+        else:
+            prior = weighing.prior(stage, usual, [*terms], trust)
+            weights = weighing.weigh(self.runs, terms, prior, np.maximum(importance, _LEAST_IMPORTANCE))
+        return weights._replace(shrinkage=weights.shrinkage * self.runs.representative)
+
+    def _goes_on(self, weights: Weights) -> bool:
+        """Whether there are stages after `graph`."""
+        runs = self.runs
+        is_worthwhile = runs.representative == 1 and len(runs.held) >= _FEWEST_LABELS and runs.shape[0] <= _MOST_NODES
+        return (
+            bool(self.inputs.attributes)
+            or not self._is_classes
+            or (self._thorough and is_worthwhile and weights.shrinkage < 0.9)
+        )
 
     def _diffusion_terms(self) -> Terms:
         return self.diffusion.terms | degree(self.runs) | {"shares": shares(self.runs)}
@@ -134,7 +155,8 @@ class Model:
         if self.harmonic is None:
             return means
         allowed = (runs.offset(rows) == 0).astype(np.float32)
-        near, remoteness = normalise(self.harmonic[rows] * allowed), self.diffusion.remoteness(rows)[..., None]
+        near, remoteness = self.harmonic[rows] * allowed, self.diffusion.remoteness(rows)[..., None]
+        near = normalise(near * np.sqrt(near.clip(0)) if self._is_classes else near)
         connected = np.einsum("nrc->nr", near)[..., None] > 0.5
         least = np.float32(max(_IF_REMOTE * self.is_remote, _IF_UNLIKE * (1 - runs.representative)))
         means += connected * np.maximum(remoteness, least) * (near - means)
@@ -148,7 +170,9 @@ class Model:
         others, run = np.setdiff1d(runs.sample, runs.nodes, assume_unique=True), runs.held_out_in[runs.held]
         others = others[:: 1 + len(others) // _COMPARED]
         nodes, run = np.append(runs.nodes[runs.held], others), np.append(run, np.resize(run, len(others)))
-        columns = [runs.structure.log_neighbours[nodes]]
-        for band, floor in _MASS_FLOORS.items():
-            columns.append(np.log(self.diffusion.mass(band, nodes)[np.arange(len(nodes)), run].clip(0) + floor))
-        return covariate_shift(*np.split(np.column_stack(columns), [len(runs.held)]))
+        masses, count = [self.diffusion.mass(band, nodes).clip(0) for band in _MASS_FLOORS], len(runs.held)
+        own = [mass[np.arange(len(nodes)), run] for mass in masses]
+        logs = [np.log(mass + floor) for mass, floor in zip(own, _MASS_FLOORS.values(), strict=True)]
+        shift = covariate_shift(*np.split(np.column_stack([runs.structure.log_neighbours[nodes], *logs]), [count]))
+        supported = support(np.sum(own, axis=0)[:count], np.sum(masses, axis=0)[count:, -1])
+        return shift._replace(held_share=float(np.mean(runs.held_out_in == 0)), supported=supported)

@@ -26,6 +26,7 @@ class Neighbours:
 
     def __init__(self, name: str, shares: Partitioned[SparseRows], count: Offsets) -> None:
         self.name, self.shares, self.count, self.reverse = name, shares, count, self
+        self.repeats: Array | None = None  # each node's rows of the edge list beyond one a neighbour, if any has some
 
     def average(self, values: Array) -> Array:
         return (self.shares @ np.ascontiguousarray(values, np.float32).reshape(len(values), -1)).reshape(values.shape)
@@ -76,6 +77,8 @@ def neighbour_kinds(relations: Sequence[Partitioned[RelationRows]]) -> list[Neig
             shares = relation.map(_shares, side, reweight)
             title = " ".join(filter(None, [side * directed, name, "edges"]))
             sides.append(Neighbours(title, shares, shares.per_node(attrgetter("counts"))))
+            if counted:
+                sides[-1].repeats = relation.per_node(_repeats, side)
         sides[0].reverse, sides[-1].reverse = sides[-1], sides[0]
         kinds += sides
     return kinds
@@ -102,6 +105,12 @@ def _shares(relation: RelationRows, side: str, reweight: Reweight | None) -> Spa
     counts = rows.counts
     totals = np.add.reduceat(weights, rows.indptr[:-1][counts > 0], dtype=float)
     return replace(rows, weights=(weights / np.repeat(totals, counts[counts > 0])).astype(np.float32))
+
+
+def _repeats(relation: RelationRows, side: str) -> Array:
+    rows = getattr(relation, side) or _transposed(relation.outgoing)
+    extra = np.concatenate([[0], np.cumsum((rows.weights - 1) * relation.summary.counted, dtype=float)])
+    return np.diff(extra[rows.indptr])
 
 
 def _transposed(rows: SparseRows) -> SparseRows:

@@ -13,12 +13,15 @@ from nodecast.methods.auto import glm
 
 _VARIANCE = 1.0  # of the prior on each coefficient
 _COMPARABLE = 0.7
+_LEEWAY = 1.5  # the factor within which amounts of evidence are alike
 _HEAVIEST = 10  # the most that one label may stand for
 
 
 class Shift(NamedTuple):
     ratio: Array  # for each held-out label: how common its kind is among the unlabelled nodes, over that among labels
     overlap: float  # the share of the unlabelled nodes' distribution that the labels cover
+    held_share: float = 0.0  # of the labels, that one fold holds out
+    supported: Array | float = 1.0  # for each held-out label: see `support`
 
     @property
     def is_comparable(self) -> bool:
@@ -28,12 +31,34 @@ class Shift(NamedTuple):
     @property
     def representative(self) -> float:
         """How far the labels may be taken for a random sample, from 0 to 1."""
-        return float(np.interp(self.overlap, (0.45, 0.8), (0, 1)))
+        return float(np.interp(self.overlap, (0.45, 0.72), (0, 1)))
 
     @property
     def importance(self) -> Array:
         """What each held-out label counts in a fit."""
-        return (np.minimum(1, 3 * self.ratio) * np.interp(self.overlap, (0.15, 0.35), (0, 1))).astype(np.float32)
+        trust = np.interp(self._net_overlap, (0.08, 0.25), (0, 1))
+        return (np.minimum(1, 3 * self.ratio) * self.supported * trust).astype(np.float32)
+
+    @property
+    def trust_in_walks(self) -> float:
+        """A further factor for walks: chosen labels lie far apart, so held out they make walks look useless."""
+        return float(np.interp(self._net_overlap, (0.2, 0.42, 0.67), (0.02, 0.1, 1)))
+
+    @property
+    def _net_overlap(self) -> float:
+        """A fold leaves as large a share of the unlabelled nodes without their nearest label as it holds out."""
+        return (self.overlap - self.held_share) / (1 - self.held_share)
+
+
+def support(held_out: Array, unlabelled: Array) -> Array:
+    """How far each held-out label's lack of evidence is shared by nodes to be predicted, from 0 to 1.
+
+    Both are amounts of evidence. A community's only label has none once it is held out, though the community has.
+    """
+    if not len(unlabelled):
+        return np.ones(len(held_out))
+    theirs = np.searchsorted(np.sort(unlabelled), _LEEWAY * held_out, "right") / len(unlabelled)
+    return np.minimum(1, 2 * theirs * len(held_out) / np.searchsorted(np.sort(held_out), held_out, "right")) ** 2
 
 
 def covariate_shift(held_out: Array, unlabelled: Array) -> Shift:

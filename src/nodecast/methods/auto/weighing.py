@@ -10,9 +10,11 @@ from nodecast.core.arrays import Array
 from nodecast.methods.auto import glm
 from nodecast.methods.auto.runs import RULED_OUT, Runs, Terms
 
-VARIANCE = {"graph": 0.08, "features": 0.1, "refinement": 0.03}  # of each weight, from task to task
+VARIANCE = {"graph": 0.08, "features": 0.1, "refinement": 0.06}  # of each weight, from task to task
 VARIANCE |= {"diffusion": 0.03, "neighbours": 0.03}  # the first stages of ranking
 _SHARED_VARIANCE = 0.2  # of a factor that is common to all the weights
+UNUSUAL = ("foretold", "unexplained")  # kinds that harm most tasks, so they count only where held-out labels show it
+_LOCAL = ("own", "numbers", "sparse", "counts", "trees")  # kinds that rest on a node's own features
 _EVEN_ODDS = 16  # held-out labels at which the evidence and the shares alone start level; with fewer, it leads
 _PSEUDOCOUNT = 2  # examples that pull the variance of the errors towards that of the values
 
@@ -29,10 +31,13 @@ def kind(name: str) -> str:
     return name.partition(":")[0]
 
 
-def prior(stage: str, usual: Mapping[str, float], names: Sequence[str]) -> glm.Prior:
+def prior(stage: str, usual: Mapping[str, float], names: Sequence[str], trust_in_walks: float = 1) -> glm.Prior:
+    """The less the held-out labels can judge evidence that travels along edges, the less its weights may move."""
     sharing = Counter(map(kind, names))
     mean = np.array([usual.get(kind(name), 0) / sharing[kind(name)] for name in names])
-    return glm.Prior(mean, VARIANCE[stage] * np.eye(len(mean)) + _SHARED_VARIANCE * np.outer(mean, mean))
+    freedom = np.array([1 if kind(name) in _LOCAL else trust_in_walks for name in names])
+    covariance = VARIANCE[stage] * np.eye(len(mean)) + _SHARED_VARIANCE * np.outer(mean, mean)
+    return glm.Prior(mean, covariance * np.outer(freedom, freedom))
 
 
 def examples_at(

@@ -19,6 +19,7 @@ _FEWEST_LABELS = 60
 _MOST_ROUNDS, _FEWEST_ROUNDS = 60, 20
 _MOST_EVALUATIONS = 60_000_000  # trees times nodes
 _MOST_COLUMNS = 64  # of the features
+_ON_WORDS = 1 / 3
 _MOST_VOTES = 8  # classes whose labelled neighbours are counted
 _TOTAL_RATE = 7  # the learning rate times the rounds
 _FLOOR = 0.02
@@ -26,22 +27,23 @@ _BLOCK = 30_000  # rows of the table that are held at once
 
 
 def boosted_trees(runs: Runs, inputs: Inputs) -> Models:
-    """Only for tables: on a bag of words, trees cost much and add little to the linear models."""
-    n, n_runs, _ = runs.shape
-    rounds = min(_MOST_ROUNDS, _MOST_EVALUATIONS // (n * n_runs * _outputs(runs)))
-    tabular = inputs.features is not None and inputs.features.blocks.keys() - {"counts"}
-    if tabular and rounds >= _FEWEST_ROUNDS and len(runs.nodes) >= _FEWEST_LABELS:
-        yield "trees", partial(_trees, runs, inputs, rounds)
+    """On a bag of words, trees add less to the linear models than on a table, so they get fewer rounds and columns."""
+    if inputs.features is None or runs.n_classes < 2:
+        return
+    (n, n_runs, _), effort = runs.shape, 1 if inputs.features.blocks.keys() - {"counts"} else _ON_WORDS
+    rounds = min(round(_MOST_ROUNDS * effort), _MOST_EVALUATIONS // (n * n_runs * _outputs(runs)))
+    if rounds >= _FEWEST_ROUNDS and len(runs.nodes) * effort >= _FEWEST_LABELS:
+        yield "trees", partial(_trees, runs, inputs, rounds, round(_MOST_COLUMNS * effort))
 
 
 def _outputs(runs: Runs) -> int:
     return 1 if runs.n_classes == 2 else runs.n_classes
 
 
-def _trees(runs: Runs, inputs: Inputs, rounds: int) -> Term:
+def _trees(runs: Runs, inputs: Inputs, rounds: int, width: int) -> Term:
     """The table is made a block of rows at a time, for all runs."""
     assert inputs.features is not None
-    own, votes, means = inputs.features.dense.map(_first_columns), [], runs.zeros()
+    own, votes, means = inputs.features.dense.map(_first_columns, width), [], runs.zeros()
     near = inputs.plain.means(own).stored()
     around = [kind.means(own) for kind in inputs.kinds] or [near]
     columns: list[Array | Matrix] = [inputs.sizes, own, *around, inputs.plain.means(near)]
@@ -68,8 +70,8 @@ def _trees(runs: Runs, inputs: Inputs, rounds: int) -> Term:
     return lift(runs, means, _FLOOR)
 
 
-def _first_columns(dense: Array) -> Array:
-    return np.ascontiguousarray(dense[:, :_MOST_COLUMNS])
+def _first_columns(dense: Array, width: int) -> Array:
+    return np.ascontiguousarray(dense[:, :width])
 
 
 def _fit(runs: Runs, table: Array, trains: Array, rounds: int) -> Any:

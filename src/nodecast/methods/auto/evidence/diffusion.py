@@ -30,6 +30,8 @@ class Diffusion:
                     break
             self._sums[name] = total, steps
             self.terms[name], done = self._band(total, floor * steps), done + steps
+        self.is_slow = done > _MOST_STEPS
+        """Whether the walks went on for long without mixing."""
 
     def mass(self, name: str, rows: slice | Array) -> Array:
         """[node, run]: what a band brings from all the labels, where an even spread would be 1."""

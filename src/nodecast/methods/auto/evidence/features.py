@@ -21,10 +21,10 @@ def feature_models(runs: Runs, inputs: Inputs) -> Models:
     yield "sizes", partial(linear, runs, inputs.sizes, 3)
     if (features := inputs.features) is None:
         return
-    yield "own", partial(linear, runs, features.dense, 1)
+    if features.blocks.keys() != {"numbers"}:
+        yield "own", partial(linear, runs, features.dense, 1)
     for name, block in features.blocks.items():
-        if name != "numbers":
-            yield f"sparse: {name}", partial(linear, runs, block, 1)
+        yield "numbers" if name == "numbers" else f"sparse: {name}", partial(linear, runs, block, 1)
     if features.counts is not None:  # rows of length 1 forget how much each node has
         yield "counts", partial(linear, runs, features.counts, 1)
     if inputs.structure.n_entries or inputs.kinds:

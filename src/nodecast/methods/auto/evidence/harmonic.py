@@ -7,19 +7,20 @@ from nodecast.methods.auto.rows import normalise
 from nodecast.methods.auto.runs import Runs
 
 FLOOR = 0.02  # under its logarithm
-_STEPS = 14
-_MOMENTUM = np.float32(0.7)
+_STEPS, _THOROUGH_STEPS = 14, 40
+_MOMENTUM = np.float32(0.75)
 
 
-def harmonic(runs: Runs) -> Array:
+def harmonic(runs: Runs, thorough: bool) -> Array:
+    steps = _THOROUGH_STEPS if thorough else _STEPS
     values, earlier, spare = runs.zeros(), runs.zeros(), runs.zeros()
     targets = np.pad(runs.targets, ((0, 1), (0, 0)))  # the last row is for nodes that no label reaches
     for run, trains in enumerate(runs.trains.T):
         labels = np.flatnonzero(trains).astype(np.int32)
         values[:, run] = targets[runs.structure.operator.nearest(runs.nodes[labels], labels)]
-    for step in range(_STEPS):
+    for step in range(steps):
         runs.average(values, spare)
-        if 0 < step < _STEPS - 2:  # the last two damp what the momentum has left
+        if 0 < step < steps - 2:  # the last two damp what the momentum has left
             _overshoot(runs, spare, earlier)
         earlier, values, spare = values, runs.clamp(spare), earlier
     least = runs.targets.min()  # the sum of two steps, since one would show stripes on a bipartite graph

@@ -11,8 +11,9 @@ from nodecast.methods.auto.runs import Runs, Terms
 Constants = Mapping[str, Mapping[str, float]]
 
 ROUNDS = ("first", "later", "later", "later")
-_FLOORS = {"one hop": 0.07, "two hops": 0.002}  # under the logarithms
-_LAST_FLOORS = {"one hop": 0.3, "two hops": 0.07, "four hops": 0.004}
+_USUAL_CLASSES, _USUAL_LABELS = 6, 20
+_FLOORS = {"one hop": 0.4, "two hops": 0.012}  # under the logarithms, as parts of an even share
+_LAST_FLOORS = {"one hop": 1.8, "two hops": 0.4, "four hops": 0.025}
 
 
 class Propagation:
@@ -31,23 +32,24 @@ class Propagation:
         terms, four = self._aggregate(last, _LAST_FLOORS), runs.zeros()
         for source in (self._two, four):
             aggregate(runs, source, 0, last["far labels"], self._scratch, four)
-        return terms | {"four hops": linked(runs, four, _LAST_FLOORS["four hops"])}
+        return terms | {"four hops": linked(runs, four, _LAST_FLOORS["four hops"] / runs.n_classes)}
 
     def _update(self, terms: Terms, weights: Mapping[str, float]) -> None:
         runs = self._runs
-        scores = runs.combined(terms, weights)
+        # Beliefs are the sharper, the more classes there are and the more labels each has.
+        traits = np.log([runs.n_classes / _USUAL_CLASSES, len(runs.nodes) / runs.n_classes / _USUAL_LABELS]).clip(-3, 3)
+        sharpness = float(np.exp(traits @ [weights["classes"], weights["labels a class"]] / 4))
+        scores = runs.combined(terms, {name: sharpness * weight for name, weight in weights.items()})
         runs.evaluated(lambda rows: runs.family.mean(scores(rows)), self._beliefs)
 
     def _aggregate(self, settings: Mapping[str, float], floors: Mapping[str, float]) -> Terms:
         runs, log_neighbours = self._runs, self._runs.structure.log_neighbours
-        one = aggregate(
-            runs, self._beliefs, settings.get("hubs", 0), settings.get("labels", 0), self._scratch, self._one
-        )
+        one = aggregate(runs, self._beliefs, settings.get("hubs", 0), 0, self._scratch, self._one)
         two = aggregate(runs, one, settings.get("far hubs", 0), settings["far labels"], self._scratch, self._two)
         power = np.float32(settings["neighbours"])
         return {
-            "one hop": linked(runs, one, floors["one hop"]),
-            "two hops": linked(runs, two, floors["two hops"]),
+            "one hop": linked(runs, one, floors["one hop"] / runs.n_classes),
+            "two hops": linked(runs, two, floors["two hops"] / runs.n_classes),
             "compatibility": compatibility(runs, one, lambda rows: np.exp(power * log_neighbours[rows])),
             "excess": excess(runs, self._beliefs),
         }

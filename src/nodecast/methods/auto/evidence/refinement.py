@@ -17,11 +17,7 @@ _PENALTY = 10  # of the regression on the neighbours' beliefs, as in `ridge`
 class Refinement:
     def __init__(self, runs: Runs, inputs: Inputs) -> None:
         self._runs, self._inputs = runs, inputs
-        self._students: dict[str, SelfTraining] = {}
-        if inputs.features is not None:
-            self._students["self-trained"] = SelfTraining(runs, inputs.features.dense)
-            if inputs.structure.n_entries:
-                self._students["self-trained smoothed"] = SelfTraining(runs, inputs.smoothed)
+        self._self_training = None if inputs.features is None else SelfTraining(runs, inputs)
 
     def terms(self, scores: Array) -> Terms:
         """From the scores of the round before, without their offset."""
@@ -49,7 +45,7 @@ class Refinement:
             terms[f"shared neighbours: {kind.name}"] = lift(runs, shared, _FLOOR)
         if runs.n_classes <= MOST_PAIRED:
             terms |= {name: self._compatibility(near) for name, near in paired.items()}
-        return terms | {name: student(beliefs) for name, student in self._students.items()}
+        return terms | (self._self_training.terms(beliefs, one) if self._self_training else {})
 
     def _compatibility(self, near: Array) -> Term:
         """A ridge regression of the labels on their neighbours' beliefs, in each run."""
