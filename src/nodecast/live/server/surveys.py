@@ -85,8 +85,10 @@ class Surveys:
         )
 
     def evidence(self, node: Any) -> messages.Evidence:
-        reasons = self.result().explain(node, count=REASONS)
-        reasons = reasons[reasons["feature"].notna()]
+        result = self.result()
+        reasons = result.explain(node, count=REASONS)
+        if not result.graph.attributes.relations:  # then a labelled node adds nothing to those that the page lists
+            reasons = reasons[reasons["feature"].notna()]
         return messages.Evidence(evidence=list(zip(reasons["reason"], reasons["weight"], strict=True)))
 
     def described(self, events: Sequence[Event]) -> list[messages.Event]:
