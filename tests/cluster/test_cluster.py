@@ -189,6 +189,12 @@ def test_rows_merge_as_on_one_machine(client, job, shape, options):
     np.testing.assert_array_equal(network.nearest(nodes, nodes % 3), shortest_paths(graph, nodes, nodes % 3).tag)
 
 
+def test_the_scheduler_knows_how_large_the_blocks_are(client, job):
+    operator = spread(client, job[1]).operator
+    sizes = client.nbytes([block.key for block in operator.weights.futures], summary=False)
+    assert sum(sizes.values()) > 12 * operator.neighbours.sum()
+
+
 def test_bad_input_names_the_cause(client, job):
     folder, edges, labels = job
     with pytest.raises(nc.InputError, match=r"Partition 2 .* has the weight -1"):

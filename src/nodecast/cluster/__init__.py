@@ -7,6 +7,7 @@ from nodecast.api.result import Result
 from nodecast.base.method import Method
 from nodecast.cluster.loading import distribute_graph
 from nodecast.cluster.methods import on_cluster, predict_distributed
+from nodecast.cluster.sizes import register_sizes
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.extras import require
 from nodecast.core.types import Frame, LabelsLike, MatrixLike, PathLike
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from distributed import Client
 
 __all__ = ["predict"]
+
+register_sizes()  # workers import this package too
 
 
 def predict(
