@@ -207,5 +207,5 @@ class Extending(Session):
         """
         with self._lock:
             graph, like = self.graph, self._current().growing.carried().features
-        index, placed, _ = Placement(graph.index, graph.first_kind, like=like).place(features, nodes)
+        index, placed, *_ = Placement(graph.index, graph.first_kind, like=like).place(features, nodes)
         self.add_graph(Graph(no_edges(len(index)), index, node_features=placed), by=by)

@@ -101,7 +101,7 @@ def from_hetero(data: Any, options: EdgeOptions) -> Graph:
         graph = noted(changed(graph, index=Index.of(ids)), [note], second_kinds=kinds[1:])
     for kind, x in features.items():
         nodes = graph.index.take(np.arange(start[kind], start[kind] + counts[kind]))
-        index, own_features, notes = Placement(graph.index).place(x, nodes)
+        index, own_features, notes, _ = Placement(graph.index).place(x, nodes)
         own_features = replace(own_features, number_names=(f"{kind}.x",) * len(own_features.number_names))
         graph = featured(graph, index, own_features, notes[:1])
     return graph
