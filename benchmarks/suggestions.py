@@ -16,7 +16,7 @@ TARGET = ("usps", "cora", "citeseer", "pubmed", "amazon_photo", "coauthor_cs", "
 WITH_FEATURES = ("cora+features", "citeseer+features", "acm+features")
 # The design and its constants were chosen on these alone.
 TUNED_ON = ("cora", "amazon_photo", "mnist_10000", "rcv1_sample", "email_eu_core", "europe_power_grid", "krogan")
-TUNED_ON += ("yeast_string_physical", "polblogs", "digits", "cora+features")
+TUNED_ON += ("yeast_string_physical", "polblogs", "digits", "cora+features", "citeseer+features")
 
 
 def error(graph: nc.Graph, truth: np.ndarray, nodes: Sequence[int]) -> float:

@@ -43,8 +43,8 @@ def suggest(embedding: Embedding, online: Online, count: int, excluded: list[int
 def _pick(embedding: Embedding, online: Online, free: Array, observed: Ints, labels: int, count: int) -> list[int]:
     """`count` of the `free` nodes. `observed` are the `labels` labelled nodes, and then the earlier picks."""
     rng, component = np.random.default_rng([online.revealed.seed, len(observed)]), embedding.component
-    targets = np.flatnonzero(free)
-    targets = rng.choice(targets, min(SAMPLE, len(targets)), replace=False).astype(np.int32)
+    pool = np.flatnonzero(free)
+    targets = rng.choice(pool, min(SAMPLE, len(pool)), replace=False).astype(np.int32)
     sizes = np.bincount(component)
     reached, unlabelled = (
         sizes[np.unique(component[observed])].sum(),
