@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import nodecast as nc
-from benchmarks import baselines, graphs, peers
+from benchmarks import attributed_sets, baselines, graphs, peers
 from benchmarks.timing import best_time, print_table
 
 
@@ -36,6 +36,14 @@ def beside_peer(name: str, seeds: Sequence[int]) -> dict[str, object]:
     }
 
 
+def with_features(name: str) -> list[object]:
+    """The share of mistakes without and with the features."""
+    problem = attributed_sets.load(name)
+    both = nc.Graph.from_scipy(problem.graph.to_scipy()), problem.graph
+    (plain, _), (featured, seconds) = (play(graph, problem.truth.astype(int), 0) for graph in both)
+    return [name, 100 * plain, 100 * featured, 1e6 * seconds]
+
+
 def large(names: Sequence[str]) -> Iterator[list[object]]:
     for name in names:
         adjacency, truth = graphs.load(name)
@@ -45,6 +53,7 @@ def large(names: Sequence[str]) -> Iterator[list[object]]:
         start = time.perf_counter()
         model = nc.learner(graph)
         model.learn_many(pd.Series(truth[bulk], index=bulk))
+        model.predict(int(later[0]))
         opening = time.perf_counter() - start
         calls = [best_time(lambda: model.learn(node, truth[node]), 1)[0] for node in later.tolist()]  # noqa: B023
         yield [name, 100 * mistakes, 1e6 * seconds, opening, 1e3 * np.quantile(calls, 0.99)]
@@ -54,6 +63,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--graphs", nargs="*", default=graphs.REAL)
     parser.add_argument("--large", nargs="*", default=["knn:1000000", "social:1000000"])
+    parser.add_argument("--attributed", nargs="*", default=["cora"])
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1])
     options = parser.parse_args()
     small, truth = graphs.load("knn:10000")
@@ -63,4 +73,5 @@ if __name__ == "__main__":
         print_table(list(table), table.itertuples(index=False))
         ratio = table["ratio"]
         print(f"\nFewer mistakes on {(ratio < 1).sum()} of {len(ratio)}; {np.exp(np.log(ratio).mean()):.3f} of them.\n")
-    print_table(["graph", "mistakes %", "µs a trial", "s to take 1% in bulk", "ms a learn, p99"], large(options.large))
+    print_table(["graph", "mistakes %", "with features", "µs a trial"], map(with_features, options.attributed))
+    print_table(["graph", "mistakes %", "µs a trial", "s to answer from 1%", "ms a learn, p99"], large(options.large))

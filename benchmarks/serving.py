@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -33,7 +34,8 @@ def make_store(path: Path, name: str, labels: int) -> tuple[np.ndarray, list[int
     adjacency, truth = graphs.load(name)
     order = np.random.default_rng(0).permutation(len(truth)).tolist()
     with Store.create(path, nc.Graph.from_scipy(adjacency, [f"n{node}" for node in range(len(truth))])) as store:
-        nc.replay(store, {f"n{node}": int(truth[node]) for node in order[:labels]})
+        for node in order[:labels]:
+            store.learn(f"n{node}", int(truth[node]))
     return truth, order[labels:]
 
 
@@ -58,6 +60,16 @@ class Client:
             self.ask("label", "/labels", {"labels": {f"n{node}": int(self.truth[node])}})
             if turn % 10 == 0:
                 self.ask("suggestion", "/suggestions?count=1")
+        return self
+
+    def grow(self, count: int) -> "Client":
+        """Add a node with five edges and predict it, `count` times."""
+        rng, self.times = np.random.default_rng(0), {"new node and its prediction": (both := [])}
+        for new in range(count):
+            edges = [{"source": f"new{new}", "target": f"n{old}"} for old in rng.integers(len(self.truth), size=5)]
+            self.ask("new node and its prediction", "/edges", {"edges": edges})
+            self.ask("new node and its prediction", "/predict", {"nodes": [f"new{new}"]})
+            both.append(both.pop() + both.pop())
         return self
 
 
@@ -91,8 +103,9 @@ def main(name: str = "social:1000000", labels: str = "10000") -> None:
             shares = [nodes[1000 + client : 1800 : CLIENTS] for client in range(CLIENTS)]
             with ThreadPoolExecutor(CLIENTS) as pool:
                 together = list(pool.map(lambda share: Client(address, truth).work(share), shares))
+            growing = Client(address, truth).grow(200)
     header = "clients", "request", "count", "median, ms", "99th percentile, ms", "errors"
-    print_table(header, rows([alone]) + rows(together))
+    print_table(header, rows([alone]) + rows(together) + rows([growing]))
 
 
 def faulty_bodies() -> dict[str, tuple[str, str]]:
@@ -130,12 +143,13 @@ def under_load(address: str, server: psutil.Process, nodes: int) -> None:
 
 
 def small_writes(folder: str) -> None:
-    for count in (10, 600, 6000):  # the first loads the kernels
-        with Store.create(Path(folder, f"{count}.db"), nc.Graph.from_edges(["n0"], ["n1"])) as store:
+    for directed, count in product((False, True), (10, 600, 6000)):  # the first loads the kernels
+        graph = nc.Graph.from_edges(["n0"], ["n1"], directed=directed)
+        with Store.create(Path(folder, f"{directed}{count}.db"), graph) as store:
             start = time.perf_counter()
             for node in range(1, count + 1):
                 store.add_edges([f"n{node}"], [f"n{node + 1}"])
-            print(f"{count:,} writes of one edge: {time.perf_counter() - start:.2f} s")
+            print(f"{count:,} writes of one {'directed ' * directed}edge: {time.perf_counter() - start:.2f} s")
 
 
 def limits() -> None:
