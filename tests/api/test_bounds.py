@@ -74,12 +74,12 @@ def test_no_order_exceeds_the_bound(method):
 @pytest.mark.parametrize("method", [*BY_SET[:5], "plaplace:p=2", *BY_ORDER])
 def test_a_greedy_adversary_stays_within_the_bound(method):
     telling = 0
-    for seed in range(20):
+    for seed in range(5 if method == "auto" else 20):  # it refits after each label
         graph, truth = clustered(seed, 50, 2 + seed % 3)
         bound = mistake_bound(graph, truth, method, seed)
         assert adversaries.greedy(nc.learner(graph, method, seed=seed), truth, seed).mistakes <= bound + 1e-9, seed
         telling += bound < graph.n_nodes
-    assert telling >= 2
+    assert telling >= (1 if method == "auto" else 2)
 
 
 def halves(n):

@@ -90,8 +90,8 @@ def test_new_nodes_and_edges_count_at_once_without_a_fit_or_an_assembly(store, m
         assert store.nearby("new")[0][1] == "b"
         store.add_edges(["newest"], [400])
         assert store.predict(402) == "b"
-        store.learn("newest", "c")
-        assert (store.predict(402), store.nearby("newer")) == ("c", [("newest", "c", 0.5)])
+        store.learn("newest", "a")
+        assert (store.predict(402), store.nearby("newer")) == ("a", [("newest", "a", 0.5)])
         store.add_edges([100] * 3, [1, 3, 5])
         assert store.probabilities(100)["a"] < sure
     assert_one_answer(store)

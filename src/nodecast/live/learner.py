@@ -17,27 +17,30 @@ from nodecast.methods.auto.online.learner import AutoLearner
 from nodecast.methods.auto.online.schedule import is_quick
 from nodecast.methods.auto.online.trials import OURS
 
-BULK = 100  # labels in one write, from which `auto` refits at once
+_BULK, _SHARE = 100, 8  # many labels are so many, or one in so many of those so far
 
 
 class StoreLearner(Learner):
     def __init__(self, graph: Graph, method: Method, classes: ColumnLike | None, seed: int) -> None:
         super().__init__(graph, method, classes, seed)
         self.auto = self._online if isinstance(self._online, AutoLearner) else None
+        self._given = 0
         self.answered: dict[Any, Any] = {}  # the keys of the nodes predicted since the last lesson, and of their labels
 
     def teach(self, lesson: Pairs, refit: bool = False) -> None:
-        """Follow one write. Where a fit is quick, each write gets one."""
+        """Follow one write. It gets a fit of its own where that is quick, or if it brings many labels or a class."""
         self.answered, given = {}, [pair for pair in lesson if pair[1] is not None]
+        classes, self._given = len(self._revealed.classes), self._given + len(given)
+        refit |= len(given) >= min(_BULK, self._given / _SHARE)
         for node, label in lesson:
             if label is None:
                 self.forget(node)
-        if len(given) > 1 and (refit or self.auto is None or len(given) >= BULK):
+        if len(given) > 1 and (refit or self.auto is None):
             self.learn_many(labels_of(given))
         else:
             for pair in given:
                 self.learn(*pair)
-        if self.auto and (refit or is_quick(self._revealed)):
+        if self.auto and (refit or len(self._revealed.classes) > classes or is_quick(self._revealed)):
             self.auto.expire()
 
     def set_mistakes(self, count: int) -> None:

@@ -59,6 +59,7 @@ def prepare(store: Store) -> None:
         )
     small = Learner(Graph.from_edges(range(5), range(1, 6)), store.method, None, 0)
     small.learn_many({0: "a", 1: "a"})
+    small.probabilities(3)
     small.learn(5, "b")
     small.forget(1)
     with store.reading() as learner, suppress(InputError):  # a method may refuse these labels; they can be corrected

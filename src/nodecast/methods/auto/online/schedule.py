@@ -11,8 +11,8 @@ _OVERHEAD = 60_000  # the work of a fit on no graph
 _ATTRIBUTES = 10  # times the work, with features, directions or types
 _QUICK = 600_000  # work that nobody notices
 _AT_ONCE = 6_000_000  # the work of a fit for each label, up to which each label gets one
-_DOUBLING, _POWER = 25_000_000, 0.63  # the work at which labels double between fits; how growth rises with work
-_GROWTH = 1 / 8, 3  # the least and the most
+_DOUBLING, _POWER = 25_000_000, 0.8  # the work at which labels double between fits; how growth rises with work
+_GROWTH = 1 / 8, 4  # the least and the most
 
 
 def work(revealed: Revealed) -> int:
