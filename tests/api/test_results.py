@@ -145,3 +145,9 @@ def test_hardly_any_labels_or_nodes_left(labels):
     for label in result.classes:
         assert len(result.queue(label)) == np.count_nonzero(result.status == "predicted")
         assert result.explain(1, label)["label"].isin([label]).all()
+
+
+def test_a_few_values_are_interpolated():
+    assert nc.regress(nc.generators.path(11), {0: 0, 10: 10})["value"].tolist() == pytest.approx(range(11))
+    table = nc.regress(nc.generators.path(61), {node: node for node in range(0, 61, 10)})
+    assert np.abs(table["value"] - table.index).mean() < 2

@@ -10,6 +10,7 @@ from nodecast.base.reach import joined_components
 from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
+from nodecast.laplacian.interpolation import minimiser
 from nodecast.methods.auto import batch
 from nodecast.methods.auto.estimate import numeric_estimate, with_weighting
 from nodecast.methods.auto.glm import Gaussian
@@ -17,6 +18,7 @@ from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.model import Model
 from nodecast.methods.auto.structure import log_degrees
 
+_ENOUGH = 15  # held-out values from which the model stands alone, without the harmonic interpolation
 _STRATUM = 10  # neighbouring values that are spread over the folds
 
 
@@ -53,6 +55,10 @@ def regress(
     predicted, held_out = (
         centre + spread * np.diff(means.astype(float))[:, 0] for means in (found.means, found.held_out)
     )
+    doubt = 1 - float(found.shift.importance.sum()) / _ENOUGH
+    if doubt > 0 and attributes.features is None:  # the held-out values are too few to learn from, or unlike the rest
+        harmonic = minimiser(graph, nodes, values, 2)
+        predicted = np.where(np.isnan(harmonic), predicted, doubt * harmonic + (1 - doubt) * predicted)
     reached = np.isin(component, component[nodes], kind="table")
     value[reached] = predicted[reached]
     log_degree, errors = log_degrees(graph.degree), np.abs(held_out - values[found.held])
