@@ -51,7 +51,7 @@ def test_cuts_against_brute_force(sixteenths, least):
 def test_intervals_are_wide_where_values_are_noisy():
     level = np.arange(3000) / 3000
     values = pd.Series(10 * level + np.random.default_rng(0).normal(0, 0.05 + level**2))
-    table = nc.regress(nc.generators.path(3000), values[::3]).query("status == 'predicted'")
+    table = nc.regress(nc.generators.path(3000), values.sample(1000, random_state=0)).query("status == 'predicted'")
     width = table["high"] - table["low"]
     assert 0.87 < values[table.index].between(table["low"], table["high"]).mean() < 0.95
     assert width.iloc[-300:].mean() > 2 * width.iloc[:300].mean()
