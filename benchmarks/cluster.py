@@ -1,4 +1,4 @@
-"""Two workers on loopback, with more edges than either may hold, against one machine. One worker is killed mid-run.
+"""Two workers on loopback, against one machine. One worker is killed mid-run.
 
 With `--features`, the edges are directed and of two types, and the nodes have that many features.
 """
