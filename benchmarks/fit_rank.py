@@ -88,5 +88,5 @@ def recorded(ranker: Ranker, query: Query, members: np.ndarray, others: np.ndarr
             return super().weigh(stage, terms)
 
     ranker.presence, ranker.contrast = PresenceRecorder, ContrastRecorder
-    ranker.scores(query, int(RNG.integers(1000, 2**31)))
+    ranker.scores([query], int(RNG.integers(1000, 2**31)))
     return found

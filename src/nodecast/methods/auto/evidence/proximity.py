@@ -1,8 +1,12 @@
 """Proximity to the labels of a single class, which has no other to be compared with: short walks, and degrees."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
 from nodecast.core.arrays import Array
+from nodecast.diffusion.spmm import padded_zeros
 from nodecast.methods.auto.runs import Runs, Term, Terms, per_node
 
 BANDS = {"step 1": 1, "step 2": 2, "steps 3 to 4": 4, "steps 5 to 8": 8}  # the last step of each
@@ -14,23 +18,38 @@ _FLOOR, _SUM_FLOOR = 0.1, 0.5  # under the logarithms, as shares of a typical va
 _NEGLIGIBLE = 1e-3  # of the last band's floor
 
 
-class Proximity:
-    """`runs` has one column. Typical values are those of the nodes that have some `importance`."""
+def diffuse(sets: Sequence[Runs]) -> list[list[Array]]:
+    """Each set's sum of the steps of each band. The sets have one column, and share the passes over the edges."""
+    structure, (n, n_runs, _) = sets[0].structure, sets[0].shape
+    columns = [slice(at * n_runs, (at + 1) * n_runs) for at in range(len(sets))]
+    values, spare = (padded_zeros(n, len(sets) * n_runs, np.float32) for _ in range(2))
+    for runs, own in zip(sets, columns, strict=True):
+        sent = runs.given * len(runs.nodes) / np.maximum(runs.counts, 1)
+        values[runs.nodes, own] = sent[..., 0] * structure.degree[runs.nodes, None] ** -HUB_POWER
+    totals = []
+    for step in range(max(BANDS.values())):
+        structure.operator.average(values, spare)
+        values, spare = spare, values
+        if step == 0 or step in BANDS.values():
+            totals.append(padded_zeros(n, values.shape[1], np.float32))
+        sets[0].blocks(partial(_add, totals[-1], values))
+    return [[np.ascontiguousarray(total[:, own])[..., None] for total in totals] for own in columns]
 
-    def __init__(self, runs: Runs, importance: Array) -> None:
+
+class Proximity:
+    """`bands` are from `diffuse`, and are overwritten. Typical values are those of the nodes of some `importance`."""
+
+    def __init__(self, runs: Runs, bands: Sequence[Array], importance: Array) -> None:
         structure = runs.structure
         self._runs, self._importance = runs, importance * structure.degree
         self.terms: Terms = {
             "degree": lambda rows: per_node(structure.log_degree[rows]),
             "neighbour degree": lambda rows: per_node(structure.neighbour_degree[rows]),
         }
-        values, self.walk, done = runs.zeros(), runs.zeros(), 0
-        sent = runs.given * len(runs.nodes) / np.maximum(runs.counts, 1)
-        values[runs.nodes] = sent * per_node(structure.degree[runs.nodes] ** -HUB_POWER)
-        for name, last in BANDS.items():
-            total, values = self._band(values, last - done)
+        self.walk = runs.zeros()
+        for (name, last), total in zip(BANDS.items(), bands, strict=True):
             self._fade(total, np.float32(FADING**last))
-            floor, done = self._floor(total), last
+            floor = self._floor(total)
             if name in _SUMMED:
                 sums = runs.evaluated(lambda rows, total=total: total[rows] * per_node(structure.degree[rows]))  # type: ignore[misc]
                 self.terms[f"sum of {name}"] = self._logarithm(sums, _SUM_FLOOR * _typical(sums, importance))
@@ -38,7 +57,7 @@ class Proximity:
         held = runs.at(self.terms[name], runs.nodes[runs.held], runs.held_out_in[runs.held])
         self.is_clustered = bool((held >= np.log(2 * floor)).any())
         """Whether any held-out label is near the others."""
-        self.is_remote = self.walk[:, -1, 0] < floor * _NEGLIGIBLE * FADING**done
+        self.is_remote = self.walk[:, -1, 0] < floor * _NEGLIGIBLE * FADING**last
         """Whether a node is too far from every label for diffusion to say anything of it."""
 
     def around(self, beliefs: Array) -> Terms:
@@ -46,14 +65,6 @@ class Proximity:
         one = self._runs.average(beliefs, self._runs.zeros())
         means = {"one hop": one, "two hops": self._runs.average(one, beliefs)}
         return {name: self._logarithm(values, self._floor(values)) for name, values in means.items()}
-
-    def _band(self, values: Array, steps: int) -> tuple[Array, Array]:
-        """The sum of some further steps, and the last of them."""
-        runs, total, spare = self._runs, self._runs.zeros(), self._runs.zeros()
-        for _ in range(steps):
-            values, spare = runs.average(values, spare), values
-            runs.blocks(lambda rows, values=values: np.add(total[rows], values[rows], out=total[rows]))  # type: ignore[misc]
-        return total, values
 
     def _fade(self, total: Array, factor: np.float32) -> None:
         self._runs.blocks(lambda rows: np.add(self.walk[rows], factor * total[rows], out=self.walk[rows]))
@@ -63,6 +74,10 @@ class Proximity:
 
     def _logarithm(self, values: Array, floor: float) -> Term:
         return self._runs.evaluated(lambda rows: self._runs.family.link(values[rows], floor), values).__getitem__
+
+
+def _add(total: Array, values: Array, rows: slice) -> None:
+    total[rows] += values[rows]
 
 
 def _typical(values: Array, importance: Array) -> float:

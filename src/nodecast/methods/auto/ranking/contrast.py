@@ -21,7 +21,7 @@ from nodecast.methods.auto.runs import Runs, Terms
 
 _FOR_EACH_MEMBER, _FEWEST, _MOST = 10, 300, 3000  # sampled nodes, before those like the members are dropped
 _LARGEST_SHARE = 0.25  # of the candidates
-_TRUSTED = (0.25, 0.45)  # shares of the sample above the median member, between which trust falls. Chance is a half
+_TRUSTED = (0.1, 0.25)  # shares of the sample above the median member, between which trust falls. Chance is a half
 _CONVINCING = (0, 4)  # log Bayes factors of the plain graph against chance, between which trust rises
 _IMPORTANCE = 0.3  # of a held-out label where nodes were dropped, since the others are then no random sample
 _PLAIN_WEIGHT = 0.25  # of the plain log odds beside the model's, which level off at both ends

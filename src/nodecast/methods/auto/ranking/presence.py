@@ -12,7 +12,7 @@ from nodecast.base.folds import fold_numbers
 from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.methods.auto import glm, weighing
 from nodecast.methods.auto.batch import CONSTANTS
-from nodecast.methods.auto.evidence.proximity import HUB_POWER, Proximity
+from nodecast.methods.auto.evidence.proximity import HUB_POWER, Proximity, diffuse
 from nodecast.methods.auto.runs import Rows, Runs, Terms
 from nodecast.methods.auto.structure import Structure
 
@@ -36,25 +36,30 @@ class Folds(NamedTuple):
         fold = fold_numbers(np.zeros(len(nodes), np.int32), FOLDS, rng)
         return cls(np.sort(nodes), np.where(fold < n_held, fold, -1))
 
+    def runs(self, structure: Structure, n_runs: int) -> Runs:
+        """With these nodes as the only class."""
+        targets, everywhere = np.ones((len(self.nodes), 1)), np.zeros(structure.n_nodes, np.int32)
+        return Runs(structure, glm.Categorical(), self.nodes, targets, self.held_out_in, n_runs, everywhere)
+
 
 class Presence:
-    """Diffuses the members when made. `candidates` marks the nodes to be ranked."""
+    """`runs` has the members, and `bands` their diffusion. `candidates` marks the nodes to be ranked."""
 
-    def __init__(
-        self, structure: Structure, members: Folds, negatives: Folds, n_runs: int, candidates: Bools, seed: int
-    ) -> None:
+    def __init__(self, runs: Runs, bands: list[Array], negatives: Folds, candidates: Bools, seed: int) -> None:
+        structure, n_runs = runs.structure, runs.shape[1]
         self._rng, self._pool = np.random.default_rng(seed), np.flatnonzero(candidates)
         component = structure.operator.component
         sizes = np.bincount(component).astype(np.float32)
         # Evidence piles up on an island that holds a member, which must not set the floors for the mainland.
         importance = candidates * (sizes / sizes.max())[component] if len(sizes) > 1 else candidates
-        self.runs, self._negatives = runs, _ = _runs(structure, members, n_runs), negatives
-        self.proximity, self._against = Proximity(runs, importance), Terms()
+        self.runs, self._negatives = runs, negatives
+        self.proximity, self._against = Proximity(runs, bands, importance), Terms()
         if len(negatives.nodes):
-            walk = Proximity(_runs(structure, negatives, n_runs), importance).walk
+            others = negatives.runs(structure, n_runs)
+            walk = Proximity(others, diffuse([others])[0], importance).walk
             floor = _NEGATIVE_RANGE * float(walk[candidates, -1].max(initial=0)) + 1e-30
             self._against["negatives"] = runs.family.link(walk, floor).__getitem__
-        shared = np.bincount(component[members.nodes])[component[members.nodes[runs.held]]] > 1
+        shared = np.bincount(component[runs.nodes])[component[runs.nodes[runs.held]]] > 1
         self._held = self._rng.permutation(runs.held[shared])[:_MOST_EXAMPLES]
         self._learns = self.proximity.is_clustered and len(self._held) > 0 and len(self._pool) > 0
         self.weights, self.merit = self.weigh("diffusion", self.proximity.terms) if self._learns else ({}, -np.inf)
@@ -100,8 +105,3 @@ class Presence:
         nodes, held_out_in = self._negatives
         beliefs[nodes, :, 0] *= held_out_in[:, None] == np.arange(runs.shape[1])
         return beliefs
-
-
-def _runs(structure: Structure, labels: Folds, n_runs: int) -> Runs:
-    targets, everywhere = np.ones((len(labels.nodes), 1)), np.zeros(structure.n_nodes, np.int32)
-    return Runs(structure, glm.Categorical(), labels.nodes, targets, labels.held_out_in, n_runs, everywhere)

@@ -17,9 +17,11 @@ from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.methods.auto.batch import SMALL, readings
 from nodecast.methods.auto.classes import classify
+from nodecast.methods.auto.evidence.proximity import diffuse
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.ranking.contrast import Background, Contrast
 from nodecast.methods.auto.ranking.presence import FOLDS, Folds, Presence
+from nodecast.methods.auto.runs import Runs
 from nodecast.trees.breadth_first import breadth_first
 
 GIVEN = -1.0  # the score of a known member or negative; that of an unreachable node is 0
@@ -27,7 +29,7 @@ NONE = np.empty(0, np.int32)
 
 _FEWEST = 5  # members from which directions, types or another reading of the weights can be learned
 _ENOUGH_NEGATIVES = 50  # from which, if they are as many as the members, they need no sampled nodes beside them
-_TOGETHER = 16  # sets of a small graph that are shared among the threads
+_TOGETHER = 8  # sets of a small graph that share the passes over its edges
 _NODE_BYTES = 400
 _LEVELS = 4096  # in one unit of log odds. Finer differences are rounding errors, and become ties
 _COARSE = 256  # levels that count as one in choosing the intercept
@@ -47,7 +49,7 @@ def scores(graph: Adjacency, attributes: Attributes, queries: Sequence[Query], s
     with progress("Ranking", len(queries)) as advance:
         for start in range(0, len(queries), together):
             with one_blas_thread(), listening(None):
-                found = in_parallel(lambda query: ranker.scores(query, seed), queries[start : start + together])
+                found = ranker.scores(queries[start : start + together], seed)
             yield from found
             advance(len(found))
 
@@ -59,31 +61,41 @@ class Ranker:
         self._graph, self._attributes, self._component = graph, attributes, joined_components(graph, attributes)
         self._inputs = Inputs.of(graph, attributes, reorder=False)  # it would cost more than so few steps save
 
-    def scores(self, query: Query, seed: int) -> Floats:
+    def scores(self, queries: Sequence[Query], seed: int) -> list[Floats]:
+        """The queries share the passes over the edges, so there may be several only on a plain graph."""
+        n_held = FOLDS if self._attributes or _is_small(self._graph) else 1
+        folds = (Folds.of(query.members, n_held, np.random.default_rng(seed)) for query in queries)
+        sets = [members.runs(self._inputs.structure, n_held + 1) for members in folds]
+        jobs = zip(queries, sets, diffuse(sets), strict=True)
+        return in_parallel(lambda job: self._scores(*job, seed), jobs)
+
+    def _scores(self, query: Query, runs: Runs, bands: list[Array], seed: int) -> Floats:
         is_candidate = np.bincount(self._component[query.members], minlength=self._component.max() + 1) > 0
         is_candidate = is_candidate[self._component]
         is_candidate[query.members] = is_candidate[query.negatives] = False
         result, candidates = np.zeros(len(is_candidate)), np.flatnonzero(is_candidate)
         result[query.members] = result[query.negatives] = GIVEN
         if len(candidates):
-            odds, is_remote = self._log_odds(query, is_candidate, seed)
+            odds, is_remote = self._log_odds(query, runs, bands, is_candidate, seed)
             result[candidates] = self._calibrated(odds[candidates], candidates, query.members, is_remote & is_candidate)
         return result
 
-    def _log_odds(self, query: Query, is_candidate: Bools, seed: int) -> tuple[Array, Bools]:
+    def _log_odds(
+        self, query: Query, runs: Runs, bands: list[Array], is_candidate: Bools, seed: int
+    ) -> tuple[Array, Bools]:
         """Up to a constant; and the nodes of which nothing is known but their distance."""
         inputs, rng, enough = self._inputs, np.random.default_rng(seed), len(query.members) >= _FEWEST
         extended = inputs.features is not None or (enough and bool(inputs.attributes))
-        n_held = FOLDS if extended or _is_small(self._graph) else 1
-        members, negatives = Folds.of(query.members, n_held, rng), Folds.of(query.negatives, n_held * extended, rng)
-        presence = self.presence(inputs.structure, members, negatives, n_held + 1, is_candidate, seed)
+        members, n_runs = Folds(runs.nodes, runs.held_out_in), runs.shape[1]
+        negatives = Folds.of(query.negatives, FOLDS * extended, rng)
+        presence = self.presence(runs, bands, negatives, is_candidate, seed)
         best = presence.merit
         for _, other, prior in readings(inputs, True) if enough else ():
-            rival = self.presence(other.structure, members, negatives, n_held + 1, is_candidate, seed)
+            runs = members.runs(other.structure, n_runs)
+            rival = self.presence(runs, diffuse([runs])[0], negatives, is_candidate, seed)
             if rival.merit + prior > best:
                 inputs, presence, best = other, rival, rival.merit + prior
         plain, is_remote = presence.log_odds(), presence.proximity.is_remote & (not extended)
-        del presence
         if not extended:
             return plain[:, -1, 0], is_remote
         background = Background.of(np.flatnonzero(is_candidate), members, plain, best, rng)

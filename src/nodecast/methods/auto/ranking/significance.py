@@ -29,7 +29,10 @@ class NullModel:
     def __init__(self, operator: Operator) -> None:
         self._operator, self._n = operator, len(operator.degree)
         self._sent = np.exp(-HUB_POWER * log_degrees(operator.degree))
-        self._bin, coarse = np.full(self._n, -1, np.int32), _bins(operator.neighbours * 1.0, 2 * _FEWEST_IN_BIN, _LIKE)
+        self._bin, coarse = (
+            np.full(self._n, -1, np.int32),
+            _bins(operator.neighbours.astype(float), 2 * _FEWEST_IN_BIN, _LIKE),
+        )
         for nodes in (coarse == number for number in range(coarse.max() + 1)):
             self._bin[nodes] = self._bin.max() + 1 + _bins(operator.degree[nodes], _FEWEST_IN_BIN, _LIKE)
         self._group = _bins(operator.degree, max(self._n // _TAIL_GROUPS, 1))
