@@ -12,7 +12,6 @@ from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.core.blas import one_blas_thread
 from nodecast.core.memory import check_memory
 from nodecast.core.progress import listening, progress
-from nodecast.core.threads import in_parallel
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.methods.auto.batch import SMALL, readings
@@ -66,8 +65,7 @@ class Ranker:
         n_held = FOLDS if self._attributes or _is_small(self._graph) else 1
         folds = (Folds.of(query.members, n_held, np.random.default_rng(seed)) for query in queries)
         sets = [members.runs(self._inputs.structure, n_held + 1) for members in folds]
-        jobs = zip(queries, sets, diffuse(sets), strict=True)
-        return in_parallel(lambda job: self._scores(*job, seed), jobs)
+        return [self._scores(*job, seed) for job in zip(queries, sets, diffuse(sets), strict=True)]
 
     def _scores(self, query: Query, runs: Runs, bands: list[Array], seed: int) -> Floats:
         is_candidate = np.bincount(self._component[query.members], minlength=self._component.max() + 1) > 0
