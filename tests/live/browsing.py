@@ -64,12 +64,18 @@ class Tab:
 
     def open(self, address, size=DESKTOP):
         self.driver.browsing_context.set_viewport(context=self._handle, viewport={"width": size[0], "height": size[1]})
+        self._leave()
         self.driver.get(address)
         return self.node()
 
     def reload(self):
+        self._leave()
         self.driver.refresh()
         return self.node()
+
+    def _leave(self):
+        """The driver may return before the next document is there, so this one must not pass for it."""
+        self.run("document.body?.removeAttribute('aria-busy')")
 
     def back(self):
         shown = self.run("return document.querySelector('#view > *')")

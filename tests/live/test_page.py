@@ -369,7 +369,7 @@ def test_a_page_of_another_origin_neither_reads_nor_writes(driver, create, serve
         })),
     ].map(attempt => attempt.then(response => response.text(), () => "refused")))"""
     address = serve(app.build(store := create()))
-    tab.driver.get(serve(HTMLResponse(f"<iframe src={address}></iframe>")))
+    tab.open(serve(HTMLResponse(f"<body onload=document.body.ariaBusy=false><iframe src={address}></iframe>")))
     assert (tab.run(attempts, address), added(store)) == (["refused"] * 3, {})
     tab.driver.switch_to.frame(0)
     assert tab.text("#undo") is None
