@@ -173,8 +173,11 @@ def prepared_inputs(name: str) -> Inputs:
 
 def fit_stage(stage: str, records: list[tuple[list[str], glm.Examples, float]], steps: int = 3) -> None:
     kinds = [*dict.fromkeys(weighing.kind(name) for names, *_ in records for name in names)]
-    kinds = [kind for kind in kinds if kind not in weighing.UNUSUAL]
-    usual, rest = (np.array([known.get(kind, 0) for kind in kinds]) for known in (CONSTANTS[stage], {"previous": 1}))
+    unusual = weighing.UNUSUAL.get(stage, weighing.UNUSUAL.get(stage.split()[-1], ()))
+    kinds = [kind for kind in kinds if kind not in unusual]
+    usual, rest = (
+        np.array([known.get(kind, 0) for kind in kinds], float) for known in (CONSTANTS[stage], {"previous": 1})
+    )
     for _ in range(steps):
         gradient, hessian = 0.05 * (usual - rest), 0.05 * np.eye(len(kinds))
         for names, examples, weight in records:
@@ -189,7 +192,12 @@ def fit_stage(stage: str, records: list[tuple[list[str], glm.Examples, float]], 
             shared = np.array([[weighing.kind(name) == kind for kind in kinds] for name in names], float)
             shared /= np.maximum(shared.sum(axis=0), 1)
             gradient, hessian = gradient + own.gradient @ shared, hessian + shared.T @ own.hessian @ shared
-        usual = usual - 0.7 * np.linalg.solve(hessian, gradient)
+        # Models of the features overlap. A negative weight would suit these tasks, but not one that lacks the others.
+        least = 0 if stage.endswith("features") else -np.inf
+        free = (usual > least) | (gradient < 0)
+        usual[free] = np.maximum(
+            usual[free] - 0.7 * np.linalg.solve(hessian[np.ix_(free, free)], gradient[free]), least
+        )
     CONSTANTS[stage] = dict(zip(kinds, usual.tolist(), strict=True))
 
 

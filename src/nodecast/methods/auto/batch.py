@@ -100,9 +100,9 @@ def _start(inputs: Inputs, problem: Problem, kind: type[Model]) -> Model:
         folds = _MORE_FOLDS if inputs.attributes and inputs.attributes.points is None and count < _FEW else _FOLDS
         return start(folds, folds, folds + 1)
     if count >= _PLENTY and np.bincount(problem.strata).min() > _FOLDS:
-        # One run serves unless diffusion is patchy, so that some nodes would miss the held-out labels.
+        # One run serves if the labels are a random sample, so that few nodes depend on any one of them.
         single = start(10, 1, 1)
-        if not single.is_remote and single.runs.representative == 1:
+        if single.runs.representative == 1 and not (single.is_remote and inputs.attributes):
             return single
         del single
     return start(_FOLDS, 1, 2)

@@ -49,14 +49,14 @@ class PlainGraph(Protocol):
 
 class _LocalGraph:
     def __init__(self, graph: Adjacency, order: Ints | None) -> None:
-        self._graph, self._order, nodes = graph, order, range(graph.n_nodes)
+        self.adjacency, self._order, nodes = graph, order, range(graph.n_nodes)
         self.operator = LocalOperator(graph) if order is None else ReorderedOperator(graph, order)
         self.place = self.operator.place if isinstance(self.operator, ReorderedOperator) else None
         self.weights = Local(SparseRows(nodes, *graph.arrays))
         self.shares = Local(SparseRows(nodes, *self.operator.matrix))
 
     def reweighted(self, reweight: Reweight) -> _LocalGraph:
-        return _LocalGraph(self._graph.reweighted(reweight(self._graph.weights)), self._order)
+        return _LocalGraph(self.adjacency.reweighted(reweight(self.adjacency.weights)), self._order)
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,11 @@ class Inputs:
         features = None if attributes.features is None else Local(attributes.features)
         here = PartitionedAttributes(relations, features, attributes.points)
         return cls(_LocalGraph(graph, better_order(graph) if reorder and not attributes else None), here)
+
+    @property
+    def adjacency(self) -> Adjacency | None:
+        """The edges, where they are in this process and in the operator's order."""
+        return self._graph.adjacency if isinstance(self._graph, _LocalGraph) and self._graph.place is None else None
 
     def on(self, graph: Adjacency) -> Inputs:
         """The same attributes on other edges."""

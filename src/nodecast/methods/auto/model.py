@@ -54,6 +54,7 @@ class Model:
     def __init__(self, inputs: Inputs, runs: Runs, constants: Constants, thorough: bool) -> None:
         self.inputs, self.runs, self.constants, self._thorough = inputs, runs, constants, thorough
         self._is_classes = isinstance(runs.family, Categorical)
+        self._optimism: Array = np.zeros(1, np.float32)
         self.diffusion = Diffusion(runs, thorough)
         self.shift = self._shift()
         runs.representative = self.shift.representative
@@ -63,6 +64,9 @@ class Model:
 
     @cached_property
     def harmonic(self) -> Array | None:
+        is_slow = self.is_remote or self.diffusion.is_slow
+        if is_slow and not self._is_classes and self.inputs.adjacency is not None:
+            return harmonic.exact_harmonic(self.runs, self.inputs.adjacency)
         needed = self._thorough or self.is_remote or self.runs.representative < 1
         return harmonic.harmonic(self.runs, self._thorough and self.diffusion.is_slow) if needed else None
 
@@ -77,7 +81,7 @@ class Model:
             if self._goes_on(weights):
                 means = self._means(terms, weights, conclude)
                 del gather, terms
-                terms, conclude = self._feature_terms(means), self._conclude
+                terms, conclude = self._feature_terms(means), self._conclude_refinement
                 weights, refinement = self.weigh("features", terms), Refinement(runs, self.inputs)
                 fewest = 2 if self._thorough and self.inputs.attributes else 1
                 advance(1)
@@ -92,18 +96,17 @@ class Model:
             if not runs.trains[:, -1].all():  # the only run: its held-out labels rejoin it for the last step
                 runs.train_on(np.ones_like(runs.trains))
                 del terms
+                vars(self).pop("harmonic", None)
                 terms = gather()
             return self._means(terms, weights, conclude)[:, -1], held_out
 
     def graph_terms(self) -> Callable[[], Terms]:
         """Runs all but the last step, and gives the function that takes it."""
         runs, terms = self.runs, self._diffusion_terms()
-        if self.harmonic is not None:
-            terms["harmonic"] = linked(runs, self.harmonic, harmonic.FLOOR)
         if not self._is_classes:
-            return lambda: terms
-        propagation = Propagation(runs, terms, self.constants)
-        return lambda: terms | propagation.terms()
+            return lambda: terms | self._harmonic_terms()
+        propagation = Propagation(runs, terms | self._harmonic_terms(), self.constants, self._thorough)
+        return lambda: terms | self._harmonic_terms() | propagation.terms()
 
     def merit(self) -> float:
         """The log likelihood of the held-out labels under diffusion alone, by which graphs are compared."""
@@ -114,12 +117,18 @@ class Model:
     def weigh(self, stage: str, terms: Terms) -> Weights:
         usual = self.constants[stage if self._is_classes else f"numeric {stage}"]
         trust, importance = self.shift.trust_in_walks, self.shift.importance
+        if not self._is_classes:  # a number held out is further from the others than usual, but still tells of them
+            trust, importance = 1, np.maximum(importance, self.shift.supported, dtype=np.float32)
         if stage == "graph":
             weights = weighing.weigh(self.runs, terms, weighing.prior(stage, usual, [*terms]), trust * importance)
         else:
             prior = weighing.prior(stage, usual, [*terms], trust)
             weights = weighing.weigh(self.runs, terms, prior, np.maximum(importance, _LEAST_IMPORTANCE))
-        return weights._replace(shrinkage=weights.shrinkage * self.runs.representative)
+        # The stage before was fitted to the held-out labels too, so its optimism is carried on.
+        runs, carried = self.runs, weights.weights.get("previous", weights.weights.get("graph", 0)) * self._optimism
+        fitted = runs.at(runs.combined(terms, weights.weights), runs.nodes[runs.held], runs.held_out_in[runs.held])
+        self._optimism = weights.left_out + carried - fitted
+        return weights._replace(shrinkage=weights.shrinkage * runs.representative, left_out=weights.left_out + carried)
 
     def _goes_on(self, weights: Weights) -> bool:
         """Whether there are stages after `graph`."""
@@ -134,6 +143,9 @@ class Model:
     def _diffusion_terms(self) -> Terms:
         return self.diffusion.terms | degree(self.runs) | {"shares": shares(self.runs)}
 
+    def _harmonic_terms(self) -> Terms:
+        return {} if self.harmonic is None else {"harmonic": linked(self.runs, self.harmonic, harmonic.FLOOR)}
+
     def _feature_terms(self, means: Array) -> Terms:
         jobs = dict(job for models in MODELS for job in models(self.runs, self.inputs))
         terms = dict(zip(jobs, in_parallel(lambda job: job(), jobs.values()), strict=True))
@@ -147,6 +159,14 @@ class Model:
         runs, means = self.runs, self.runs.family.mean(scores)
         if shrinkage:
             means += np.float32(shrinkage) * (normalise(runs.shares * (runs.offset(rows) == 0)) - means)
+        return means
+
+    def _conclude_refinement(self, scores: Array, rows: Rows, shrinkage: float) -> Array:
+        """The usual weights shrink numbers to their mean. Where no held-out one can correct that, they interpolate."""
+        means = self._conclude(scores, rows, shrinkage)
+        if not self._is_classes and self.harmonic is not None and self.runs.representative < 1:
+            near, unsupported = self.harmonic[rows], 1 - np.sum(self.shift.supported) / max(len(self.runs.held), 1)
+            means += np.float32(unsupported) * np.einsum("nrc->nr", near)[..., None] * (near - means)
         return means
 
     def _conclude_graph(self, scores: Array, rows: Rows, shrinkage: float) -> Array:

@@ -51,7 +51,7 @@ def regress(
     strata = np.minimum(np.argsort(np.argsort(standard, kind="stable")), max(len(nodes) - _STRATUM, 0)) // _STRATUM
     targets, among = np.column_stack([1 - standard, 1 + standard]) / 2, labelled_kind(graph, nodes, first_kind)
     problem = batch.Problem(Gaussian(), nodes, targets, strata, component, seed, among)
-    found = batch.predict(Inputs.of(graph, attributes), problem, kind)
+    found = batch.predict(Inputs.of(graph, attributes, reorder=False), problem, kind)
     predicted, held_out = (
         centre + spread * np.diff(means.astype(float))[:, 0] for means in (found.means, found.held_out)
     )

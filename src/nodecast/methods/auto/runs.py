@@ -94,10 +94,9 @@ class Runs:
         self.structure.operator.average(values.reshape(len(values), -1), out.reshape(len(out), -1))
         return out
 
-    def clamp(self, values: Array, scale: Array | None = None) -> Array:
-        """Put the labels that each run sees in place of their nodes' values, each times its node's `scale`."""
-        given = self.given if scale is None else self.given * scale[:, None, None]
-        values[self.nodes] = np.where(self.trains[:, :, None], given, values[self.nodes])
+    def clamp(self, values: Array, scale: Array | np.float32 | int = 1) -> Array:
+        """Put the labels that each run sees in place of their nodes' values, times `scale`."""
+        values[self.nodes] = np.where(self.trains[:, :, None], self.given * scale, values[self.nodes])
         return values
 
     def blocks(self, work: Callable[[slice], R]) -> list[R]:

@@ -13,6 +13,7 @@ from nodecast.methods.auto import glm
 
 _VARIANCE = 1.0  # of the prior on each coefficient
 _COMPARABLE = 0.7
+_NEGLIGIBLE = 0.01  # an amount of evidence, where an even spread brings about 1
 _LEEWAY = 1.5  # the factor within which amounts of evidence are alike
 _HEAVIEST = 10  # the most that one label may stand for
 
@@ -55,8 +56,9 @@ def support(held_out: Array, unlabelled: Array) -> Array:
 
     Both are amounts of evidence. A community's only label has none once it is held out, though the community has.
     """
-    if not len(unlabelled):
+    if not len(unlabelled) or not len(held_out):
         return np.ones(len(held_out))
+    held_out, unlabelled = held_out + _NEGLIGIBLE, unlabelled + _NEGLIGIBLE
     theirs = np.searchsorted(np.sort(unlabelled), _LEEWAY * held_out, "right") / len(unlabelled)
     return np.minimum(1, 2 * theirs * len(held_out) / np.searchsorted(np.sort(held_out), held_out, "right")) ** 2
 

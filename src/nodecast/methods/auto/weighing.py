@@ -10,13 +10,14 @@ from nodecast.core.arrays import Array
 from nodecast.methods.auto import glm
 from nodecast.methods.auto.runs import RULED_OUT, Runs, Terms
 
-VARIANCE = {"graph": 0.08, "features": 0.1, "refinement": 0.06}  # of each weight, from task to task
+VARIANCE = {"graph": 0.08, "features": 0.07, "refinement": 0.045}  # of each weight, from task to task
 VARIANCE |= {"diffusion": 0.03, "neighbours": 0.03}  # the first stages of ranking
 _SHARED_VARIANCE = 0.2  # of a factor that is common to all the weights
-UNUSUAL = ("foretold", "unexplained")  # kinds that harm most tasks, so they count only where held-out labels show it
+# Kinds that harm many tasks, so that they count only where held-out labels show it.
+UNUSUAL = {"refinement": ("foretold", "unexplained"), "numeric graph": ("near", "middle", "far")}
 _LOCAL = ("own", "numbers", "sparse", "counts", "trees")  # kinds that rest on a node's own features
 _EVEN_ODDS = 16  # held-out labels at which the evidence and the shares alone start level; with fewer, it leads
-_PSEUDOCOUNT = 2  # examples that pull the variance of the errors towards that of the values
+_PSEUDOCOUNT = 1  # examples that pull the variance of the errors towards that of the values
 
 
 class Weights(NamedTuple):

@@ -7,7 +7,8 @@ from nodecast.methods.auto.runs import Runs, Term, Terms, per_node
 
 BANDS = {"near": (2, 0.3), "middle": (6, 0.01), "far": (48, 0.01)}  # the last step, and the floor under the logarithm
 _CONTRAST = 0.3  # a band is divided by this power of its variance, which is small on a graph that mixes quickly
-_MOST_STEPS = 18  # on a large graph
+_MOST_STEPS = 14  # on a large graph
+_SLOW = 18
 _MIXED = 0.15  # the far band ends once the classes' values differ by this share of what they did at its start
 _REMOTE = np.float32(1e-3)  # the share of an even spread of the labels below which no walk has reached a node
 
@@ -30,7 +31,7 @@ class Diffusion:
                     break
             self._sums[name] = total, steps
             self.terms[name], done = self._band(total, floor * steps), done + steps
-        self.is_slow = done > _MOST_STEPS
+        self.is_slow = done > _SLOW
         """Whether the walks went on for long without mixing."""
 
     def mass(self, name: str, rows: slice | Array) -> Array:

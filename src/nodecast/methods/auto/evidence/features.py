@@ -27,9 +27,9 @@ def feature_models(runs: Runs, inputs: Inputs) -> Models:
         yield "numbers" if name == "numbers" else f"sparse: {name}", partial(linear, runs, block, 1)
     if features.counts is not None:  # rows of length 1 forget how much each node has
         yield "counts", partial(linear, runs, features.counts, 1)
-    if inputs.structure.n_entries or inputs.kinds:
+    if inputs.structure.n_entries:
         yield "smoothed", lambda: linear(runs, inputs.smoothed, 0.5)
-        yield "joint", partial(_joint, runs, inputs)
+    yield "joint", partial(_joint, runs, inputs)
 
 
 def linear(runs: Runs, matrix: Array | Matrix, penalty: float) -> Term:

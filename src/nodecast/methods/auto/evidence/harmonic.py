@@ -3,6 +3,7 @@
 import numpy as np
 
 from nodecast.core.arrays import Array
+from nodecast.graph.adjacency import Adjacency
 from nodecast.methods.auto.rows import normalise
 from nodecast.methods.auto.runs import Runs
 
@@ -25,6 +26,17 @@ def harmonic(runs: Runs, thorough: bool) -> Array:
         earlier, values, spare = values, runs.clamp(spare), earlier
     least = runs.targets.min()  # the sum of two steps, since one would show stripes on a bipartite graph
     return runs.evaluated(lambda rows: normalise(np.maximum(values[rows] + earlier[rows], 2 * least)), spare)
+
+
+def exact_harmonic(runs: Runs, graph: Adjacency) -> Array:
+    """For numbers. Between distant labels, a few steps put a class's border in the right place, but not a slope."""
+    from nodecast.laplacian.interpolation import minimiser  # classes need not load the solver
+
+    values = runs.zeros()
+    for run, trains in enumerate(runs.trains.T):
+        upper = minimiser(graph, runs.nodes[trains], runs.targets[trains, 1].astype(float), 2, False)
+        values[:, run] = np.nan_to_num(np.column_stack([1 - upper, upper]))
+    return values
 
 
 def _overshoot(runs: Runs, values: Array, earlier: Array) -> None:

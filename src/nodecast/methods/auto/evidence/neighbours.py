@@ -17,10 +17,15 @@ def aggregate(runs: Runs, beliefs: Array, hubs: float, labels: float, scratch: A
 
     A sender weighs its number of neighbours to the power `hubs`, and a labelled one exp(`labels`) times as much.
     """
-    weight = np.exp(np.float32(hubs) * runs.structure.log_neighbours)
-    runs.blocks(lambda rows: np.multiply(beliefs[rows], per_node(weight[rows]), out=scratch[rows]))
-    runs.average(runs.clamp(scratch, weight[runs.nodes] * np.float32(np.exp(labels))), out)
-    runs.blocks(lambda rows: normalise(out[rows]))
+    weight, own = np.exp(np.float32(hubs) * runs.structure.log_neighbours) if hubs else None, beliefs[runs.nodes]
+    if weight is None:
+        runs.average(runs.clamp(beliefs, np.float32(np.exp(labels))), out)
+        beliefs[runs.nodes] = own
+    else:
+        runs.blocks(lambda rows: np.multiply(beliefs[rows], per_node(weight[rows]), out=scratch[rows]))
+        runs.average(runs.clamp(scratch, per_node(weight[runs.nodes]) * np.float32(np.exp(labels))), out)
+    if hubs or labels:
+        runs.blocks(lambda rows: normalise(out[rows]))
     return out
 
 
