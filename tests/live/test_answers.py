@@ -1,16 +1,21 @@
 """A large store answers without a rebuild or a refit, and gives one answer however it is asked."""
 
+import io
 import threading
 
 import numpy as np
 import pandas as pd
 import pytest
+from fastapi.testclient import TestClient
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 import nodecast as nc
 from benchmarks import graphs
+from nodecast.cli.app import build
 from nodecast.live import merging, recent, versions
+from nodecast.live.server import app
 from nodecast.live.store import Store
 from nodecast.methods.auto.online import correction, learner, schedule
 from nodecast.methods.auto.online.trials import ALLOWANCE
@@ -98,6 +103,19 @@ def test_new_nodes_and_edges_count_at_once_without_a_fit_or_an_assembly(store, m
     result = store.predict_all()
     assert result.info["accuracy"] > 0.9
     assert result.sets(0.9)[result.position("new")].tolist()[1]
+
+
+def test_the_page_the_routes_and_the_command_agree_between_refits(store, tmp_path):
+    for node in range(40, 60):
+        store.learn(node, "ba"[node % 2])
+    store.add_edges([500, 500, 501], [41, 43, 500])
+    assert "locally" in store.predict_all().info["notes"][-1]
+    client, nodes = TestClient(app.build(store), "http://127.0.0.1"), store.graph.nodes.tolist()
+    asked = [own["label"] or "" for own in client.post("/predict", json={"nodes": nodes}).json()["predictions"]]
+    assert [client.get("/node", params={"id": node}).json()["label"] or "" for node in nodes[-20:]] == asked[-20:]
+    CliRunner().invoke(build(), ["store", "export", str(store.path), "-o", str(tmp_path / "out.csv")])
+    for export in (io.BytesIO(client.get("/export").content), tmp_path / "out.csv"):
+        assert pd.read_csv(export, keep_default_na=False)["label"].tolist() == asked
 
 
 def test_a_new_node_takes_the_other_class_where_neighbours_differ(tmp_path):
