@@ -66,7 +66,7 @@ def predict(inputs: Inputs, problem: Problem, kind: type[Model] = Model) -> Pred
         reached = (runs.at(runs.offset, runs.nodes[runs.held], runs.held_out_in[runs.held]) == 0).any(axis=1)
         means, held_out = model.run()
     means = means[:, columns] if place is None else means[place, columns]
-    shift = model.shift._replace(ratio=model.shift.ratio[reached], supported=1.0)
+    shift = model.shift._replace(ratio=model.shift.ratio[reached], supported=model.shift.supported[reached])
     return Prediction(means, runs.held[reached], held_out[reached, columns], shift, weighting)
 
 

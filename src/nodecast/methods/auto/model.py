@@ -81,7 +81,7 @@ class Model:
             if self._goes_on(weights):
                 means = self._means(terms, weights, conclude)
                 del gather, terms
-                terms, conclude = self._feature_terms(means), self._conclude_refinement
+                terms, conclude = self._feature_terms(means), self._conclude
                 weights, refinement = self.weigh("features", terms), Refinement(runs, self.inputs)
                 fewest = 2 if self._thorough and self.inputs.attributes else 1
                 advance(1)
@@ -159,14 +159,6 @@ class Model:
         runs, means = self.runs, self.runs.family.mean(scores)
         if shrinkage:
             means += np.float32(shrinkage) * (normalise(runs.shares * (runs.offset(rows) == 0)) - means)
-        return means
-
-    def _conclude_refinement(self, scores: Array, rows: Rows, shrinkage: float) -> Array:
-        """The usual weights shrink numbers to their mean. Where no held-out one can correct that, they interpolate."""
-        means = self._conclude(scores, rows, shrinkage)
-        if not self._is_classes and self.harmonic is not None and self.runs.representative < 1:
-            near, unsupported = self.harmonic[rows], 1 - np.sum(self.shift.supported) / max(len(self.runs.held), 1)
-            means += np.float32(unsupported) * np.einsum("nrc->nr", near)[..., None] * (near - means)
         return means
 
     def _conclude_graph(self, scores: Array, rows: Rows, shrinkage: float) -> Array:

@@ -55,8 +55,9 @@ def regress(
     predicted, held_out = (
         centre + spread * np.diff(means.astype(float))[:, 0] for means in (found.means, found.held_out)
     )
-    doubt = 1 - float(found.shift.importance.sum()) / _ENOUGH
-    if doubt > 0 and attributes.features is None:  # the held-out values are too few to learn from, or unlike the rest
+    # The usual weights shrink values to their mean. Too few held-out ones, or isolated ones, cannot correct that.
+    needed = max(_ENOUGH, len(found.held) * (found.shift.representative < 1))
+    if (doubt := 1 - float(found.shift.supported.sum()) / needed) > 0 and attributes.features is None:
         harmonic = minimiser(graph, nodes, values, 2)
         predicted = np.where(np.isnan(harmonic), predicted, doubt * harmonic + (1 - doubt) * predicted)
     reached = np.isin(component, component[nodes], kind="table")

@@ -22,7 +22,7 @@ class Shift(NamedTuple):
     ratio: Array  # for each held-out label: how common its kind is among the unlabelled nodes, over that among labels
     overlap: float  # the share of the unlabelled nodes' distribution that the labels cover
     held_share: float = 0.0  # of the labels, that one fold holds out
-    supported: Array | float = 1.0  # for each held-out label: see `support`
+    supported: Array = np.ones(1)  # for each held-out label: see `support`
 
     @property
     def is_comparable(self) -> bool:
