@@ -56,8 +56,9 @@ def noise(options: argparse.Namespace) -> None:
         for share in SHARES[:2]:
             losses = [[one.loss(one.graph, one.reveal(share, seed)) for one in forms] for seed in options.seeds]
             rows.append([name, share, *np.mean(losses, axis=0)[1:] / np.mean(losses, axis=0)[0]])
-    rows.append(["geometric mean", "", *np.exp(np.log([row[2:] for row in rows]).mean(axis=0))])
     print_table(["graph", "share", "noise", "direction"], rows)
+    noisy, directed = np.exp(np.log([row[2:] for row in rows]).mean(axis=0))
+    print(f"\nGeometric means: {noisy:.3f} and {directed:.3f}.")
 
 
 def amlsim(_: argparse.Namespace) -> None:

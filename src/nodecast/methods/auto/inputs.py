@@ -22,6 +22,7 @@ from nodecast.methods.auto.relations import Neighbours, RelationRows, Reweight, 
 from nodecast.methods.auto.scaling import ScaledFeatures
 from nodecast.methods.auto.structure import Structure
 
+_SAMPLE, _SIGNIFICANT = 10_000, 3.5  # nodes, and standard errors
 _RESTART = np.float32(0.15)  # of the walk that smooths the features
 _SMOOTHING_STEPS, _SMOOTHING_WORK = (2, 10), 2e9  # the fewest and the most; and entries times columns times steps
 
@@ -136,6 +137,15 @@ class Inputs:
         for step in range(steps):
             values = self.plain.means(values).stored().update(_smooth, values, dense, own, step == steps - 1)
         return values
+
+    @cached_property
+    def features_follow_edges(self) -> bool:
+        """Whether some feature is correlated with its neighbours' mean beyond chance, as by Moran's I."""
+        assert self.features is not None
+        dense, nodes = self.features.dense, np.arange(0, self.structure.n_nodes, 1 + self.structure.n_nodes // _SAMPLE)
+        products = dense[nodes] * self.plain.means(dense)[nodes]
+        scores = products.sum(axis=0) / np.sqrt(2 * np.square(products).sum(axis=0) + 1e-30)
+        return bool(np.abs(scores).max() > _SIGNIFICANT)
 
     @cached_property
     def sizes(self) -> Array:

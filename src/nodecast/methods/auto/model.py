@@ -39,6 +39,18 @@ _FEWEST_LABELS, _MOST_NODES = 200, 50_000  # for which the later stages pay on a
 _COMPARED = 2000  # unlabelled nodes with which the held-out labels are compared
 _MASS_FLOORS = {"near": 0.1, "middle": 0.02, "far": 0.01}  # under the logarithms by which they are compared
 _LEAST_IMPORTANCE = np.float32(0.1)  # any label can tell whether the features are of use
+_OF_FEATURES = (
+    "own",
+    "numbers",
+    "sparse",
+    "counts",
+    "smoothed",
+    "joint",
+    "trees",
+    "self-trained",
+    "self-trained smoothed",
+)
+_IF_IDLE = 0.25  # of their usual weights
 _GRAPH_FLOOR = 0.02
 _TRUST_IN_NEAREST = 0.8
 # The harmonic interpolation's least part in every answer: if walks miss some nodes, and if labels are no random sample.
@@ -54,6 +66,7 @@ class Model:
     def __init__(self, inputs: Inputs, runs: Runs, constants: Constants, thorough: bool) -> None:
         self.inputs, self.runs, self.constants, self._thorough = inputs, runs, constants, thorough
         self._is_classes = isinstance(runs.family, Categorical)
+        self._features_seem_idle = False
         self._optimism: Array = np.zeros(1, np.float32)
         self.diffusion = Diffusion(runs, thorough)
         self.shift = self._shift()
@@ -79,6 +92,11 @@ class Model:
             weights = self.weigh("graph", terms := gather())
             advance(1)
             if self._goes_on(weights):
+                # Features that told of classes which follow the edges would follow the edges themselves.
+                has_features = self.inputs.features is not None and self.inputs.structure.n_entries > 0
+                self._features_seem_idle = (
+                    has_features and weights.shrinkage < 0.5 and not self.inputs.features_follow_edges
+                )
                 means = self._means(terms, weights, conclude)
                 del gather, terms
                 terms, conclude = self._feature_terms(means), self._conclude
@@ -116,6 +134,8 @@ class Model:
 
     def weigh(self, stage: str, terms: Terms) -> Weights:
         usual = self.constants[stage if self._is_classes else f"numeric {stage}"]
+        if self._features_seem_idle:
+            usual = {kind: weight * _IF_IDLE ** (kind in _OF_FEATURES) for kind, weight in usual.items()}
         trust, importance = self.shift.trust_in_walks, self.shift.importance
         if not self._is_classes:  # a number held out is further from the others than usual, but still tells of them
             trust, importance = 1, np.maximum(importance, self.shift.supported, dtype=np.float32)
