@@ -10,8 +10,8 @@ from nodecast.api.learner import refuse_seen
 from nodecast.api.trials import Player, Replay, replay
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.types import GraphLike, LabelsLike
-from nodecast.graph.columns import key, to_list, to_numpy
-from nodecast.graph.labels import Labels
+from nodecast.graph.columns import key, to_numpy
+from nodecast.graph.labels import Labels, label_pairs
 from nodecast.tables.coerce import as_graph, as_labels
 
 _GIVEN_AWAY = 8  # when the learner is right everywhere, one in so many of the nodes left is revealed
@@ -66,7 +66,7 @@ def greedy(learner: Player, truth: LabelsLike, seed: int = 0) -> Game:
     """
     truth = as_labels(truth)
     rows = np.random.default_rng(whole_number("seed", seed)).permutation(len(truth))
-    waiting = list(zip(to_list(truth.nodes.take(rows)), to_list(truth.classes.take(truth.codes[rows])), strict=True))
+    waiting = label_pairs(truth, rows)
     refuse_seen(learner, (node for node, _ in waiting))
     transcript = _Transcript(learner)
     while waiting:

@@ -8,11 +8,11 @@ from nodecast.base.method import Method
 from nodecast.cluster.loading import distribute_graph
 from nodecast.cluster.methods import on_cluster, predict_distributed
 from nodecast.cluster.sizes import register_sizes
+from nodecast.core.arguments import listed
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.extras import require
 from nodecast.core.types import Frame, LabelsLike, MatrixLike, PathLike
 from nodecast.graph.assembly import Repeats
-from nodecast.graph.graph import listed
 from nodecast.io.node_features import NodeFeatureOptions
 from nodecast.methods import DEFAULT, resolve
 from nodecast.tables.coerce import as_labels

@@ -13,10 +13,10 @@ from nodecast.api.trials import Player
 from nodecast.base import decision
 from nodecast.base.method import Method
 from nodecast.base.task import Task
+from nodecast.core.arguments import listed
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError
 from nodecast.evaluation.measures import Predictions
-from nodecast.evaluation.splits import listed
 from nodecast.evaluation.truth import Truth
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes

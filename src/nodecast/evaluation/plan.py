@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from nodecast.core.arguments import listed
 from nodecast.core.errors import InputError, whole_number
 from nodecast.evaluation import marks, splits
 from nodecast.evaluation.candidates import OfFactory, OfMethod, candidates
 from nodecast.evaluation.online import order_name
-from nodecast.evaluation.splits import Split, listed
+from nodecast.evaluation.splits import Split
 from nodecast.evaluation.truth import Truth
 
 METHODS = ("auto", "harmonic", "wta", "vote")
@@ -44,7 +45,7 @@ class Plan:
         for name, least in (("repeats", 1), ("trials", 1), ("seed", 0)):
             object.__setattr__(self, name, whole_number(name, getattr(self, name), least))
         for name in ("shares", "per_class", "until", "orders"):  # an iterator can be read only once
-            object.__setattr__(self, name, listed(getattr(self, name)))
+            object.__setattr__(self, name, [*listed(getattr(self, name))])
         splits.checked_shares(self.shares)
         for name in ("per_class", "orders", "one_vs_rest", "find", "by_class"):
             if self.numeric and (value := getattr(self, name)) is not False and listed(value):

@@ -1,6 +1,6 @@
 """Train-test splits of the known labels: at random, stratified, by time, or by group."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nodecast.base.folds import stratum_ranks
+from nodecast.core.arguments import listed
 from nodecast.core.arrays import Array, Ints
 from nodecast.core.errors import InputError, whole_number
 from nodecast.graph.labels import Labels
@@ -23,13 +24,6 @@ class Split:
     kind: str  # share, per_class, time, group or split
     divide: Callable[[Array], tuple[Array, Array]]  # from the truth's rows, shuffled, to the given and the tested
     share: float | None = None
-
-
-def listed(values: Any) -> list[Any]:
-    """None, one value or several, as a list."""
-    if values is None:
-        return []
-    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 def checked_shares(shares: Any) -> list[float]:

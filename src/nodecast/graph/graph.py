@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nodecast.core.arguments import listed
 from nodecast.core.arrays import Array, Bools, Floats
 from nodecast.core.errors import InputError
 from nodecast.core.notebook import summary_html
@@ -526,11 +527,6 @@ def first_kind(index: Index, info: Mapping[str, Any]) -> Bools | None:
         return None
     ids = to_arrow(index.column).cast(pa.large_string())
     return ~np.logical_or.reduce([to_numpy(pc.starts_with(ids, f"{kind}:")) for kind in kinds])
-
-
-def listed(names: Any) -> tuple[Any, ...]:
-    """One column's name, several, or None, as a tuple."""
-    return () if names is None else (names,) if isinstance(names, str | int) else tuple(names)
 
 
 def node_index(nodes: Any, count: int) -> Index:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from nodecast.core.arrays import Ints
+from nodecast.core.arrays import Array, Ints
 from nodecast.core.errors import InputError
 from nodecast.core.types import ColumnLike, SupportsItems
 from nodecast.graph.columns import Column, as_column, missing, select, to_list
@@ -123,7 +123,7 @@ class Labels(Mapping[Any, Any]):
             raise InputError(f"There are {len(nodes):,} nodes but {len(labels):,} labels.")
         given = ~missing(labels)
         index, (positions,) = factorize(complete(select(nodes, given), "The list of labelled nodes"))
-        classes, codes = _sorted_classes(select(labels, given))
+        classes, codes = sorted_classes(select(labels, given))
         if len(index) < len(positions):
             first = np.unique(positions, return_index=True)[1]
             for row in np.flatnonzero(codes != codes[first[positions]])[:1]:
@@ -152,6 +152,12 @@ class Labels(Mapping[Any, Any]):
         return f"<Labels: {len(self):,} nodes, {len(self.classes):,} classes>"
 
 
+def label_pairs(labels: Labels, rows: Array | None = None) -> list[tuple[Any, Any]]:
+    """Each node with its label, of all rows or of these."""
+    rows = np.arange(len(labels), dtype=np.int32) if rows is None else rows
+    return list(zip(to_list(labels.nodes.take(rows)), to_list(labels.classes.take(labels.codes[rows])), strict=True))
+
+
 def class_order(classes: Sequence[Any]) -> list[int]:
     """The positions of `classes` in sorted order: by value if every one spells a number, else as text."""
     texts = [str(name) for name in classes]
@@ -164,7 +170,8 @@ def class_order(classes: Sequence[Any]) -> list[int]:
     return sorted(range(len(keys)), key=keys.__getitem__)
 
 
-def _sorted_classes(labels: Column) -> tuple[Index, Ints]:
+def sorted_classes(labels: Column) -> tuple[Index, Ints]:
+    """The distinct labels in `class_order`, and each label's position among them."""
     classes, (codes,) = factorize(labels)
     order = np.array(class_order(to_list(classes.column)), np.int32)
     return Index(classes.take(order)), np.argsort(order).astype(np.int32)[codes]

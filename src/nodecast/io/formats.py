@@ -135,9 +135,10 @@ def format_of(source: Source, dialect: Dialect) -> str:
     named = _SUFFIXES.get(source.suffix[1:], "table" if dialect.delimiter else None)
     if named is None and source.suffix in _UNREAD:
         raise InputError(f"{source.name} is {_UNREAD[source.suffix]}, which is not read. Save it as CSV or GraphML.")
-    starts = {None: [*_DECLARATIONS.items(), *_OPENINGS.items()], "table": [*_DECLARATIONS.items()]}.get(named, [])
-    head = source.head(dialect.encoding) if starts else ""
-    return next((format for format, start in starts if re.match(start, head, re.IGNORECASE)), named or "table")
+    if named and named != "table":
+        return named
+    head, starts = source.head(dialect.encoding), [*_DECLARATIONS.items(), *([] if named else _OPENINGS.items())]
+    return next((format for format, start in starts if re.match(start, head, re.IGNORECASE)), "table")
 
 
 def read_table(location: Any, dialect: Dialect | None = None, header: bool | None = None) -> Table:

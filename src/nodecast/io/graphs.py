@@ -7,11 +7,12 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
+from nodecast.core.arguments import listed
 from nodecast.core.arrays import Floats
 from nodecast.core.types import GraphLike, MatrixLike, PathLike, TableSource
 from nodecast.graph.assembly import Repeats
 from nodecast.graph.columns import to_arrow
-from nodecast.graph.graph import Graph, listed, noted
+from nodecast.graph.graph import Graph, noted
 from nodecast.graph.relations import strong_rows
 from nodecast.io.atomic import Destination
 from nodecast.io.edge_tables import EdgeReader

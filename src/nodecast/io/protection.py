@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nodecast.core.errors import InputError
 
-_SQLITE = b"SQLite format 3\0"
+SQLITE_MAGIC = b"SQLite format 3\0"
 _JOURNAL = re.compile(r"-(journal|wal|shm)$")
 
 _named: ContextVar[tuple[str, ...] | None] = ContextVar("named_files", default=None)
@@ -48,7 +48,7 @@ def _is_database(path: str | Path) -> bool:
     with suppress(OSError):
         if os.path.isfile(path):
             with open(path, "rb") as stream:
-                return stream.read(len(_SQLITE)) == _SQLITE
+                return stream.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC
     return False
 
 

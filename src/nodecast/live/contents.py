@@ -4,10 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from nodecast.api.classes import undeclared
-from nodecast.core.arrays import Ints
 from nodecast.core.errors import InputError, WorkLimitError
 from nodecast.core.types import Label, Node
 from nodecast.graph.columns import as_column, key, to_list
@@ -61,7 +58,7 @@ class Contents:
         self.given: dict[Any, tuple[Any, Any]] = {}  # key -> (node, label), in order of arrival
         self.state: dict[str, Any] = {}
         self.requests: dict[str, tuple[str | None, int]] = {}  # id -> (hash, how many labels it changed)
-        self.lessons: list[Pairs] = []  # each write of labels
+        self.label_writes: list[Pairs] = []
         self.settled = 0  # how many of those came before `base`
         self.base = self.growing.latest  # the graph that the learner is built on
         self.recent: list[Tables] = []  # the writes to the graph since
@@ -75,7 +72,7 @@ class Contents:
             if change.tables:
                 self._grow(change)
             if change.labels:
-                self.lessons.append(change.labels)
+                self.label_writes.append(change.labels)
             for node, label in change.labels:
                 if earlier := self.given.pop(key(node), None):
                     self._uses[key(earlier[1])] -= 1
@@ -125,7 +122,7 @@ class Contents:
             self.recent.append(change.tables)
         else:
             self.base, self.recent, self._base_rows = self.growing.latest, [], self._rows
-            self.settled, self.mistakes = len(self.lessons), 0
+            self.settled, self.mistakes = len(self.label_writes), 0
 
     def _label(self, node: Any) -> Any:
         return self.given.get(key(node), (node, None))[1]
@@ -148,11 +145,6 @@ def check_class_count(classes: int, nodes: int) -> None:
 
 def labels_of(pairs: Pairs) -> Labels:
     return Labels.from_columns([node for node, _ in pairs], [label for _, label in pairs])
-
-
-def rows_of(labels: Labels, rows: Ints | None = None) -> Pairs:
-    rows = np.arange(len(labels), dtype=np.int32) if rows is None else rows
-    return list(zip(to_list(labels.nodes.take(rows)), to_list(labels.classes.take(labels.codes[rows])), strict=True))
 
 
 def pairs_of(items: Iterable[tuple[Any, Any]]) -> Pairs:

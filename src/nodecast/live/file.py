@@ -15,10 +15,10 @@ from typing import IO, Any
 
 from nodecast.core.errors import InputError, NodecastError
 from nodecast.io.atomic import check_writable, drafting
+from nodecast.io.protection import SQLITE_MAGIC
 from nodecast.live import log
 from nodecast.live.locks import PATIENCE, disconnect_at_fork, taking_turn
 
-_MAGIC = b"SQLite format 3\0"
 _HEADER = 100  # bytes; they count the commits, and hold the format's id and version
 _JOURNALS = "-journal", "-wal"
 
@@ -272,7 +272,7 @@ def new_database(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _is_store(header: bytes) -> bool:
-    return header.startswith(_MAGIC) and int.from_bytes(header[68:72]) == log.APPLICATION_ID
+    return header.startswith(SQLITE_MAGIC) and int.from_bytes(header[68:72]) == log.APPLICATION_ID
 
 
 def _writes_ahead(header: bytes) -> bool:

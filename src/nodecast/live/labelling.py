@@ -12,9 +12,9 @@ from nodecast.core.arrays import Array, Ints
 from nodecast.core.errors import InputError
 from nodecast.core.types import Label, LabelsLike, Node, SupportsItems
 from nodecast.graph.columns import key
-from nodecast.graph.labels import Labels
+from nodecast.graph.labels import Labels, label_pairs
 from nodecast.live import log
-from nodecast.live.contents import Contents, Pairs, pairs_of, rows_of
+from nodecast.live.contents import Contents, Pairs, pairs_of
 from nodecast.live.log import Change
 from nodecast.live.replay import Moment
 from nodecast.live.session import Session
@@ -158,7 +158,7 @@ class Labelling(Session, Replayable):
         ...     store.update({"ann": None, "cy": "go"}, expected={"ann": "chess", "cy": None}, by="Dee")
         2
         """
-        pairs = rows_of(labels) if isinstance(labels, Labels) else pairs_of(labels.items())
+        pairs = label_pairs(labels) if isinstance(labels, Labels) else pairs_of(labels.items())
         return self._update(pairs, pairs_of(() if expected is None else expected.items()), by, request_id, state)
 
     def history(self) -> pd.DataFrame:
@@ -215,7 +215,7 @@ class Labelling(Session, Replayable):
         ['chess']
         """
         with self._file.learning, self._writing() as (contents, database):
-            news = contents.news(list(dict.fromkeys(rows_of(truth, rows))))
+            news = contents.news(list(dict.fromkeys(label_pairs(truth, rows))))
             outcome = self._follower.lend(Moment.of(contents).rebuilt(), self._new_learner).trials(truth, rows)
             for pair in news:
                 log.append(database, Change([pair]))

@@ -25,14 +25,14 @@ class StoreLearner(Learner):
         super().__init__(graph, method, classes, seed)
         self.auto = self._online if isinstance(self._online, AutoLearner) else None
         self._given = 0
-        self.answered: dict[Any, Any] = {}  # the keys of the nodes predicted since the last lesson, and of their labels
+        self.answered: dict[Any, Any] = {}  # the keys of the nodes predicted since the last write, and of their labels
 
-    def teach(self, lesson: Pairs, refit: bool = False) -> None:
+    def teach(self, pairs: Pairs, refit: bool = False) -> None:
         """Follow one write. It gets a fit of its own where that is quick, or if it brings many labels or a class."""
-        self.answered, given = {}, [pair for pair in lesson if pair[1] is not None]
+        self.answered, given = {}, [pair for pair in pairs if pair[1] is not None]
         classes, self._given = len(self._revealed.classes), self._given + len(given)
         refit |= len(given) >= min(_BULK, self._given / _SHARE)
-        for node, label in lesson:
+        for node, label in pairs:
             if label is None:
                 self.forget(node)
         if len(given) > 1 and (refit or self.auto is None):

@@ -20,15 +20,15 @@ class Moment(NamedTuple):
     latest: Version
     recent: list[Tables]
     grown: int  # how many of `recent` there were
-    lessons: list[Pairs]
+    label_writes: list[Pairs]
     settled: int
-    written: int  # how many of `lessons` there were
+    written: int  # how many of `label_writes` there were
     mistakes: int
 
     @classmethod
     def of(cls, now: Contents) -> "Moment":
         graphs = now.base, now.growing.latest, now.recent, len(now.recent)
-        return cls(*graphs, now.lessons, now.settled, len(now.lessons), now.mistakes)
+        return cls(*graphs, now.label_writes, now.settled, len(now.label_writes), now.mistakes)
 
     def rebuilt(self) -> "Moment":
         """As if the learner were built on the latest graph."""
@@ -63,9 +63,9 @@ class Follower:
             del learner  # before its successor takes as much memory
             self._grown, self._base, self._taught = None, moment.base, moment.settled
             learner = start(moment.base.graph)
-            learner.teach(_standing(moment.lessons[: moment.settled]), refit=True)
-        for lesson in moment.lessons[self._taught : moment.written]:
-            learner.teach(lesson)
+            learner.teach(_standing(moment.label_writes[: moment.settled]), refit=True)
+        for pairs in moment.label_writes[self._taught : moment.written]:
+            learner.teach(pairs)
         self._taught = moment.written
         learner.set_mistakes(moment.mistakes)
         return learner
@@ -78,10 +78,10 @@ class Follower:
         return learner.answered.get(node, label) != label
 
 
-def _standing(lessons: list[Pairs]) -> Pairs:
+def _standing(label_writes: list[Pairs]) -> Pairs:
     given: dict[Any, tuple[Any, Any]] = {}
-    for lesson in lessons:
-        for node, label in lesson:
+    for pairs in label_writes:
+        for node, label in pairs:
             given.pop(key(node), None)
             if label is not None:
                 given[key(node)] = node, label

@@ -12,8 +12,9 @@ from nodecast.core.errors import whole_number
 from nodecast.core.types import ColumnLike, GraphLike, Info, LabelsLike, Node, PathLike
 from nodecast.graph.columns import to_list
 from nodecast.graph.index import Index
+from nodecast.graph.labels import label_pairs
 from nodecast.live import file, joining
-from nodecast.live.contents import Contents, check_class_count, rows_of
+from nodecast.live.contents import Contents, check_class_count
 from nodecast.live.extending import Extending
 from nodecast.live.labelling import Labelling
 from nodecast.live.log import Change
@@ -111,7 +112,7 @@ class Store(Predicting, Labelling, Extending):
             },
         }
         changes = [replace(joining.first_change(graph), by=tag("by", by))]
-        if labels is not None and (pairs := Contents(settings, graph).news(rows_of(as_labels(labels, graph)))):
+        if labels is not None and (pairs := Contents(settings, graph).news(label_pairs(as_labels(labels, graph)))):
             changes.append(Change(pairs, by=by))
         file.create(Path(path).expanduser(), settings, changes)
         return cls(path)

@@ -17,7 +17,7 @@ from nodecast.core.notes import warning
 from nodecast.graph.columns import Column, as_column, is_text, missing, select, to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index, factorize
-from nodecast.graph.labels import Labels, class_order
+from nodecast.graph.labels import Labels, sorted_classes
 from nodecast.graph.matching import match, near_misses
 from nodecast.graph.names import NodeNames
 from nodecast.graph.spelling import Spelling
@@ -93,11 +93,8 @@ class Sets:
         index, (positions,) = factorize(nodes)
         if labels is None:
             return cls(index, None, (np.zeros(len(positions), np.int32), positions), tuple(notes))
-        names, (codes,) = factorize(labels)
-        order = np.array(class_order(to_list(names.column)), np.int32)
-        return cls(
-            index, Index(names.take(order)), (np.argsort(order).astype(np.int32)[codes], positions), tuple(notes)
-        )
+        names, codes = sorted_classes(labels)
+        return cls(index, names, (codes, positions), tuple(notes))
 
     @classmethod
     def _from_mapping(cls, sets: Mapping[Any, Any], what: str) -> Sets:

@@ -12,19 +12,19 @@ from nodecast.live.server import team_messages as messages
 from nodecast.live.server import views
 from nodecast.live.server.details import PICTURE_TYPES, Details
 from nodecast.live.server.messages import Problem, sent
-from nodecast.live.server.surveys import EVENTS, Surveys
+from nodecast.live.server.result_views import EVENTS, ResultViews
 from nodecast.live.team import Step, Team
 from nodecast.methods import DEFAULT
 
 
 def add(router: APIRouter, team: Team, assignments: Assignments, details: Details | None) -> None:
-    surveys = Surveys(team, details)
-    _add_views(router, team, surveys, details)
-    _add_reservations(router, team, assignments, surveys, details)
-    _add_steps(router, team, surveys)
+    results = ResultViews(team, details)
+    _add_views(router, team, results, details)
+    _add_reservations(router, team, assignments, results, details)
+    _add_steps(router, team, results)
 
 
-def _add_views(router: APIRouter, team: Team, surveys: Surveys, details: Details | None) -> None:
+def _add_views(router: APIRouter, team: Team, results: ResultViews, details: Details | None) -> None:
     @router.get("/team")
     def overview() -> messages.Overview:
         """Which store this is, and its classes with their keys and colours."""
@@ -38,17 +38,17 @@ def _add_views(router: APIRouter, team: Team, surveys: Surveys, details: Details
     @router.get("/team/progress")
     def progress() -> messages.Progress:
         """The estimated accuracy as labels have grown, the predictions by class, and the latest labels."""
-        return surveys.progress()
+        return results.progress()
 
     @router.get("/team/suspects")
     def suspects() -> messages.Suspects:
         """The labels that the others contradict most, and that nobody has reviewed."""
-        return surveys.suspects()
+        return results.suspects()
 
     @router.get("/team/evidence")
     def evidence(id: str) -> messages.Evidence:
         """The features and relations that speak for a node's prediction."""
-        return surveys.evidence(id)
+        return results.evidence(id)
 
     pictures: Any = {200: {"content": {"image/*": {}}}, 404: {"model": Problem, "description": "It has none"}}
 
@@ -61,7 +61,7 @@ def _add_views(router: APIRouter, team: Team, surveys: Surveys, details: Details
 
 
 def _add_reservations(
-    router: APIRouter, team: Team, assignments: Assignments, surveys: Surveys, details: Details | None
+    router: APIRouter, team: Team, assignments: Assignments, results: ResultViews, details: Details | None
 ) -> None:
     @router.post("/team/next")
     def next_node(body: messages.NextNode) -> messages.Next:
@@ -77,16 +77,16 @@ def _add_reservations(
             report = views.report(learner, body.node, details)
             has_evidence = team.store.method.name == DEFAULT and bool(learner.graph.attributes)
         assignments.hold(_client(body), [report.node])
-        history = surveys.described(team.history([report.node])[:EVENTS])
+        history = results.described(team.history([report.node])[:EVENTS])
         holders = assignments.holders(report.node, _client(body))
         return messages.Opened(**dict(report), history=history, holders=holders, has_evidence=has_evidence)
 
     @router.post("/team/grid")
     def grid(body: messages.OneClass) -> messages.Grid:
         """Reserve the most confident predictions of a class."""
-        result = surveys.result()
+        result = results.result()
         with assignments.choosing(_client(body)) as held:
-            found = surveys.grid(result, body.label, [*held, *team.skipped()])
+            found = results.grid(result, body.label, [*held, *team.skipped()])
             assignments.hold(_client(body), [tile.node for tile in found.tiles])
         return found
 
@@ -96,7 +96,7 @@ def _add_reservations(
         assignments.hold(_client(body), [])
 
 
-def _add_steps(router: APIRouter, team: Team, surveys: Surveys) -> None:
+def _add_steps(router: APIRouter, team: Team, results: ResultViews) -> None:
     clash: Any = {409: {"model": messages.Clash, "description": "A label is not as expected"}}
 
     @router.post("/team/step", status_code=204, responses=clash)
@@ -106,14 +106,14 @@ def _add_steps(router: APIRouter, team: Team, surveys: Surveys) -> None:
             team.take(Step(body.labels, body.expected, body.skipped, body.checked, body.reviewed), body.by, body.step)
         except StaleWriteError as error:
             last = {key(event.node): event for event in reversed(team.history(list(error.current)))}
-            answer = messages.Clash(detail=str(error), events=surveys.described(list(last.values())))
+            answer = messages.Clash(detail=str(error), events=results.described(list(last.values())))
             return JSONResponse(answer.model_dump(), 409)
         return Response(status_code=204)
 
     @router.post("/team/undo")
     def undo(body: messages.Undo) -> messages.Events:
         """Take back a step. Labels that others have written since stay, and are listed."""
-        return messages.Events(events=surveys.described(team.undo(body.step, body.by)))
+        return messages.Events(events=results.described(team.undo(body.step, body.by)))
 
     @router.post("/team/class", status_code=204)
     def restyle(body: messages.NewStyle) -> None:

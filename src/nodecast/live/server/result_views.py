@@ -23,7 +23,7 @@ TILES, SUSPECTS, EVENTS, REASONS = 24, 50, 30, 12
 _TILE_CELLS, _TILE_TEXT = 3, 200
 
 
-class Surveys:
+class ResultViews:
     def __init__(self, team: Team, details: Details | None) -> None:
         self._team, self._details = team, details
         self._predicting = threading.Lock()  # so that people who ask together share one fit
