@@ -57,9 +57,9 @@ def regress(
     )
     # The usual weights shrink values to their mean. Too few held-out ones, or isolated ones, cannot correct that.
     needed = max(_ENOUGH, len(found.held) * (found.shift.representative < 1))
-    if (doubt := 1 - float(found.shift.supported.sum()) / needed) > 0 and attributes.features is None:
+    if (share := 1 - float(found.shift.supported.sum()) / needed) > 0 and attributes.features is None:
         harmonic = minimiser(graph, nodes, values, 2)
-        predicted = np.where(np.isnan(harmonic), predicted, doubt * harmonic + (1 - doubt) * predicted)
+        predicted = np.where(np.isnan(harmonic), predicted, share * harmonic + (1 - share) * predicted)
     reached = np.isin(component, component[nodes], kind="table")
     value[reached] = predicted[reached]
     log_degree, errors = log_degrees(graph.degree), np.abs(held_out - values[found.held])
