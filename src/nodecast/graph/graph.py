@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -351,6 +352,8 @@ class Graph:
     def features(self) -> FeatureMatrix | None:
         """The nodes' features as numbers: those given, any points, and summaries of the edges' features."""
         points = of_numbers(self._point_set.points, self._point_set.columns) if self._point_set else None
+        if points and self._point_set and self._point_set.metric == "cosine":  # a row of zeros has no direction
+            points = replace(points, present=np.asarray((self._point_set.points != 0).sum(axis=1)).ravel() > 0)
         rows = self._edge_list if self._edge_list is None or not self._edge_list.features else self._strong_rows
         return side_by_side(points, self._node_features, None if rows is None else edge_summaries(rows, self.n_nodes))
 

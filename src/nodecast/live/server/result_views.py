@@ -89,7 +89,8 @@ class ResultViews:
         reasons = result.explain(node, count=REASONS)
         if not result.graph.attributes.relations:  # then a labelled node adds nothing to those that the page lists
             reasons = reasons[reasons["feature"].notna()]
-        return messages.Evidence(evidence=list(zip(reasons["reason"], reasons["weight"], strict=True)))
+        pairs = zip(reasons["reason"], reasons["weight"], strict=True)
+        return messages.Evidence(evidence=[messages.Reason(words=words, share=share) for words, share in pairs])
 
     def described(self, events: Sequence[Event]) -> list[messages.Event]:
         cards = (views.card(event.node, event.label, self._details) for event in events)

@@ -98,8 +98,13 @@ class Opened(Report):
     holders: list[str | None] = Field(description="The others who have it open.")
 
 
+class Reason(BaseModel):
+    words: str
+    share: float
+
+
 class Evidence(BaseModel):
-    evidence: list[tuple[str, float]] = Field(description="Features and relations in words, each with its share.")
+    evidence: list[Reason] = Field(description="Features and relations in words, each with its share.")
 
 
 class Tile(Card):

@@ -28,7 +28,7 @@ export function reasons(report) {
 // It takes every node's prediction, so the view does not wait for it.
 function evidence({ node, label }) {
   const list = html("div", { id: "evidence" }, faint("Weighing them…"));
-  const row = ([words, share]) =>
+  const row = ({ words, share }) =>
     bar(label, share, html("div", { class: "card" }, html("span", { class: "name" }, words), faint(percent(share))));
   const ontoggle = async ({ target }) => {
     if (!(wanted = target.open)) return;
