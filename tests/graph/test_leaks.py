@@ -58,3 +58,20 @@ def test_a_column_that_decides_a_class_is_named(column):
 def test_ids_are_no_features():
     columns = {"node": np.arange(N), "customer_id": np.arange(N) * 7, "Unnamed: 0": np.arange(N)}
     assert checked(**columns, email=[f"{row}@x" for row in range(N)], branch_id=np.arange(N) % 5)[0] == {"branch_id"}
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_an_earlier_copy_of_the_labels_is_no_feature_though_some_were_corrected_or_taken_back(as_text):
+    old = pd.Series(np.where(FRAUD, "fraud", "fine") if as_text else FRAUD * 1).where(KNOWN)
+    labels = dict(old.dropna())
+    del labels[3]
+    labels[0] = next(label for label in labels.values() if label != labels[0])
+    assert checked(labels, old=old) == (set(), "'old' is not used as a feature: it holds the labels")
+
+
+def test_another_model_s_good_answers_for_every_node_stay():
+    assert checked(guess=FRAUD ^ (np.arange(N) % 50 == 0))[0] == {"guess"}
+
+
+def test_a_column_without_a_usable_number_is_not_called_a_leak():
+    assert "empty, infinite or beyond" in checked(huge=np.full(N, 1e300))[1]

@@ -18,6 +18,8 @@ _ENOUGH = 20  # labels, below which a column may well match them by chance
 _FEWEST = 5  # labels in a class or a category, for a column to be said to decide it
 _DECISIVE = 0.9  # Matthews' correlation between a class and a rule on one column
 _SAMPLE, _CLASSES, _COLUMNS = 4000, 30, 256  # the most of each that are searched for such a rule
+_NEARLY, _RARE = 0.9, 0.1  # an earlier copy's share of agreeing cells; and how often it is filled at unlabelled nodes
+_NO_VALUE = "its cells are empty, infinite or beyond 3e38"
 _LABEL_NAMES = ("label", "labels", "class", "target", "y")
 
 
@@ -72,22 +74,30 @@ def _leaks(features: FeatureMatrix, labels: Labels, nodes: Ints, codes: Ints) ->
     texts = np.array(list(map(_folded, to_list(labels.classes.column))), object)
     values = np.array(list(map(_as_number, texts)), np.float32)
 
-    def is_copy(name: str, cells: Array, given: Bools, classes: Array, chance: bool) -> bool:
+    some = others[:: len(others) // _SAMPLE + 1]
+
+    def is_copy(name: str, cells: Array, given: Bools, classes: Array, chance: bool, elsewhere: Bools) -> bool:
+        """A column that hardly any unlabelled node has is an earlier copy, though some labels have changed since."""
         enough = given.sum() >= _ENOUGH or not chance or name.casefold() in _LABEL_NAMES
-        return bool(enough and len(np.unique(codes[given])) > 1 and np.all(cells[given] == classes[codes[given]]))
+        if not enough or len(np.unique(codes[given])) < 2:
+            return False
+        is_rare = len(some) and elsewhere.mean() < _RARE * given.mean()
+        return bool(np.mean(cells[given] == classes[codes[given]]) >= (_NEARLY if is_rare else 1))
 
     for at, name in _scalars(features.number_names):
         column = features.numbers[:, at]
         cells = column[nodes]
-        could_be = np.isnan(cells[0]) or cells[0] == values[codes[0]]
-        if name.casefold() == own or (could_be and is_copy(name, cells, ~np.isnan(cells), values, True)):
+        could_be = np.any(np.isnan(cells[:_ENOUGH]) | (cells[:_ENOUGH] == values[codes[:_ENOUGH]]))
+        if name.casefold() == own or (
+            could_be and is_copy(name, cells, ~np.isnan(cells), values, True, ~np.isnan(column[some]))
+        ):
             yield name, "it holds the labels"
         elif len(others) and np.isnan(column[others[0]]) and np.isnan(column[others]).all():
-            yield name, "it is filled only where the label is"
+            yield name, _NO_VALUE if np.isnan(cells).all() else "it is filled only where the label is"
     for at, name in enumerate(features.category_names):
         column, levels = features.categories[:, at], list(map(_folded, features.levels[at].to_pylist()))
         cells = np.array([*levels, ""], object)[column[nodes]]
-        if name.casefold() == own or is_copy(name, cells, column[nodes] >= 0, texts, False):
+        if name.casefold() == own or is_copy(name, cells, column[nodes] >= 0, texts, False, column[some] >= 0):
             yield name, "it holds the labels"
         elif len(others) and (column[others] < 0).all():
             yield name, "it is filled only where the label is"
