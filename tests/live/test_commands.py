@@ -207,3 +207,13 @@ def test_a_store_gives_its_graph_and_labels_to_other_commands(run, tmp_path, lin
     width = 50 if "evaluate" in line else None  # the last column is a time
     assert [row[:width] for row in stored.splitlines()] == [row[:width] for row in from_files.splitlines()] != []
     assert run(line.format("r.db known.csv")).stdout[:40] == stored[:40]
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("fraud", "Fraud"), ("1", "1.0")])
+def test_a_new_class_that_looks_like_a_stored_one_is_asked_about(run, tmp_path, stored, typed):
+    for name, label in (("first.csv", stored), ("second.csv", typed)):
+        (tmp_path / name).write_text(f"node,label\nd,{label}\n")
+    run("store add s.db first.csv")
+    assert f"Is {typed!r} the store's class" in run("store add s.db second.csv", 2).stderr
+    assert "1 corrected" in run("store add s.db second.csv --as-classes").stderr
+    assert "1 there already" in run("store add s.db second.csv").stderr

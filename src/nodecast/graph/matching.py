@@ -52,16 +52,24 @@ def near_misses(graph: Graph, nodes: Index, lacking: np.ndarray) -> str | None:
     names, size = _texts(nodes, lacking), graph.n_nodes
     if names in (["0"], [str(size)]) and (first := int(names == ["0"])) in graph and size - 1 + first in graph:
         return f"The graph's nodes are numbered from {first}. Are the labels' numbered from {1 - first}?"
-    return _respelling(names, _texts(graph.index, np.arange(size)))
+    own = np.arange(size)
+    if graph.first_kind is not None and all(name.isdecimal() for name in names):
+        own = own[graph.first_kind]  # account 29 is no misspelling of device 29
+    return _respelling(names, _texts(graph.index, own))
 
 
 def lookalikes(names: Index) -> tuple[str, str] | None:
     """Two of the first names that differ only by letter case, a final `.0` or full stop, or their Unicode form."""
     first: dict[str, str] = {}
     for name in _texts(names, np.arange(min(len(names), _SAMPLE))):
-        if (twin := first.setdefault(_normal(name).casefold().removesuffix(".0").removesuffix("."), name)) != name:
+        if (twin := first.setdefault(likeness(name), name)) != name:
             return twin, name
     return None
+
+
+def likeness(name: str) -> str:
+    """What `lookalikes` have in common."""
+    return _normal(name).casefold().removesuffix(".0").removesuffix(".")
 
 
 def _diagnosis(lacking: list[str], own: list[str]) -> str:

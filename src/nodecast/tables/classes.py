@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from nodecast.core.errors import InputError, WorkLimitError
-from nodecast.graph.columns import to_list
+from nodecast.graph.columns import key, to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
 from nodecast.graph.labels import Labels
-from nodecast.graph.matching import lookalikes
+from nodecast.graph.matching import likeness, lookalikes
 from nodecast.graph.spelling import Spelling, one_spelling
 from nodecast.tables.labelling import Pairs
 from nodecast.tables.unlabelled import Spellings, blank_unlabelled
@@ -87,6 +87,16 @@ def check_spellings(classes: Index, where: str) -> None:
         raise InputError(
             f"{where}Are {twins[0]!r} and {twins[1]!r} one class? If so, spell them alike. If they are two, {_YES}."
         )
+
+
+def check_new_spellings(classes: Index, stored: list[Any], where: str) -> None:
+    """Ask about a new class that looks like a stored one."""
+    exact, alike = set(map(key, stored)), {likeness(str(name)): name for name in stored}
+    for name in to_list(classes.column):
+        if key(name) not in exact and (twin := alike.get(likeness(str(name)))) is not None:
+            raise InputError(
+                f"{where}Is {name!r} the store's class {twin!r}? If so, spell it alike. If they are two, {_YES}."
+            )
 
 
 def joined_labels(classes: Index, shared: bool) -> tuple[str, str] | None:

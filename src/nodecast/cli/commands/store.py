@@ -60,10 +60,13 @@ def add(
 ) -> None:
     """Add labels, or correct them: all of the file's, or none."""
     from nodecast.graph.matching import match
+    from nodecast.tables.classes import check_new_spellings
 
     with opened(file) as store:
         given = options.read(labels, store.graph)
         match(store.graph, given.nodes)
+        if not options.as_classes:
+            check_new_spellings(given.classes, store.classes, f"{labels}: ")
         corrected = _corrections(store.labels, given)
         changed = store.update(given, by=by)
         say(f"Labels: {changed - corrected:,} new, {corrected:,} corrected, {len(given) - changed:,} there already")
