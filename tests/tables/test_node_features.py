@@ -195,3 +195,11 @@ def test_ids_of_other_nodes_are_refused_beside_text_too():
 def test_vectors_are_no_ids_whatever_their_name():
     frame = pd.DataFrame({"id": [1, 0], "v": [[1.0, 2.0], [3.0, 4.0]]})
     assert nc.Graph.from_edges([0], [1]).with_features(frame).features.numbers.tolist() == [[3, 4], [1, 2]]
+
+
+def test_a_header_of_two_rows_is_named_and_the_advice_works():
+    frame = pd.DataFrame({"id": list("abcd"), "paid": range(4)}).groupby("id").agg({"paid": ["min", "max"]})
+    with pytest.raises(nc.InputError, match="line 2: 'min' seems to go on with the header"):
+        from_text(frame.to_csv())
+    frame.columns = frame.columns.map("_".join)
+    assert from_text(frame.to_csv()).features.columns == ("paid_min", "paid_max")

@@ -21,7 +21,7 @@ from nodecast.tables import names
 from nodecast.tables.dates import is_dates
 from nodecast.tables.frames import is_frame
 from nodecast.tables.node_ids import check_numbered, distinct_ids, id_column, named_ids, row_numbers
-from nodecast.tables.numbers import numeric_share
+from nodecast.tables.numbers import numeric_share, spells_number
 from nodecast.tables.table import Choice, Table
 from nodecast.tables.values import as_categories, as_numbers, number_width
 
@@ -89,6 +89,8 @@ class Placement:
             raise InputError(f"{table.name} has no rows of features.")
         skipped = {table.find(choice, "skip") for choice in self.skip}
         node = self.id_column(table) if self.id is not None or nodes is None else None
+        if node is not None:
+            _check_one_header(table, node)
         by_number = self.id is None and nodes is None and node is None and indexed and not table.index
         if by_number and self.index.find(row_numbers(len(table))).min() >= 0:
             nodes = row_numbers(len(table))
@@ -212,6 +214,18 @@ class _Columns(NamedTuple):
             raise InputError(f"{table.name} lacks the features {names_in_brief(lacking)}. {table.listing()}")
         widths = {found[name]: before.number_names.count(name) for name in dict.fromkeys(before.number_names)}
         return widths, {found[name]: as_categories(table.columns[found[name]]) for name in before.category_names}
+
+
+def _check_one_header(table: Table, node: int) -> None:
+    """pandas saves the columns of an aggregation, such as (amount, mean), as several rows."""
+    first = table.row(0) if table.header and not table.columns[node][0].is_valid else []
+    for at, cell in enumerate(first if len(table) > 2 else []):
+        if cell and not spells_number(cell) and numeric_share(table.columns[at][2:]) == 1:
+            raise table.error(
+                0,
+                f"{cell!r} seems to go on with the header. Keep one row of names. In pandas, join them before saving: "
+                "frame.columns = frame.columns.map('_'.join).",
+            )
 
 
 def _filled(table: Table) -> list[int]:
