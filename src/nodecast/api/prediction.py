@@ -172,8 +172,11 @@ class Prediction:
 
 
 def class_code(classes: Sequence[Label], label: Label) -> int:
-    """Where a class stands among `classes`. It may be given as text."""
+    """Where a class stands among `classes`. It may be given as text, and 1 finds the 1.0 that pandas saves for it."""
     for code, name in enumerate(classes):
         if key(name) == key(plain(label)) or str(name) == label:
+            return code
+    for code, name in enumerate(classes):
+        if isinstance(whole := key(str(name).removesuffix(".0")), int) and whole == key(str(label).removesuffix(".0")):
             return code
     raise InputError(f"There is no class {label!r}. The classes are {', '.join(map(repr, classes[:30]))}.")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from nodecast.core.errors import InputError
+from nodecast.core.notes import is_warning
 from nodecast.graph.attributes import Attributes
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
@@ -45,7 +46,8 @@ def queries(graph: Graph, sets: Sets, negatives: Any) -> tuple[list[Query], list
         for node in np.intersect1d(*pair, assume_unique=True)[:1]:
             of = "" if sets.labels is None else f" of {sets.labels[code]!r}"
             raise InputError(f"{graph.index[node]!r} is both a known member and a known negative{of}. Keep one.")
-    return [*map(Query, members, opposed)], notes + [f"negatives {remark}" for remark in remarks]
+    notes += [remark if is_warning(remark) else f"negatives {remark}" for remark in remarks]
+    return [*map(Query, members, opposed)], notes
 
 
 def usable_attributes(graph: Graph, sets: Sets, asked: Sequence[Query]) -> Attributes:

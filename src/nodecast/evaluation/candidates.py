@@ -92,7 +92,9 @@ class OfMethod(Candidate):
     def _regress(self, task: Task, given: Floats, nodes: Ints, true: Floats) -> Predictions:
         """`true` serves only to count the intervals that hold it."""
         if isinstance(self.method, Auto):
-            found = regress(task.graph, task.attributes, task.nodes, given, COVERAGE, task.seed)
+            found = regress(
+                task.graph, task.attributes, task.nodes, given, COVERAGE, task.seed, first_kind=task.first_kind
+            )
             covered = (found.low[nodes] <= true) & (true <= found.high[nodes])
             return replace(_with_mean(found.value[nodes], given), covered=covered, info=found.info)
         if self.method.name not in ("harmonic", "plaplace"):

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from nodecast.api.trials import Player
 from nodecast.base.method import Method
+from nodecast.core.errors import InputError
 from nodecast.core.types import ColumnLike, GeometricData, GraphLike, Label, LabelsLike, PathLike
 from nodecast.evaluation.plan import REPEATS, TRIALS, Plan
 from nodecast.evaluation.report.comparison import write_report
 from nodecast.evaluation.report.page import check_report
 from nodecast.evaluation.results import compare
-from nodecast.tables.coerce import graph_and_labels
+from nodecast.tables.coerce import as_graph, graph_and_labels
+from nodecast.tables.frames import is_frame
+from nodecast.tables.label_arrays import labels_and_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,10 +34,10 @@ def evaluate(
     seed: int = 0,
     *,
     per_class: int | Iterable[int] | None = None,
-    split: LabelsLike | tuple[ColumnLike, ...] | GeometricData | None = None,
-    time: LabelsLike | None = None,
+    split: LabelsLike | tuple[ColumnLike, ...] | GeometricData | str | None = None,
+    time: LabelsLike | str | None = None,
     until: Time | Iterable[Time] | None = None,
-    groups: LabelsLike | None = None,
+    groups: LabelsLike | str | None = None,
     orders: str | Iterable[str] | None = None,
     trials: int = TRIALS,
     bound: bool | None = None,
@@ -53,8 +56,9 @@ def evaluate(
     ----------
     graph : Graph or graph-like
         The graph, with any features.
-    truth : mapping, Series or array
-        The known labels. They need not cover the graph.
+    truth : mapping, Series, frame or array
+        The known labels. They need not cover the graph. Each of `split`, `time` and `groups` may be the name of
+        another column of this frame.
     methods : str, Method or callable, or a list or mapping of them, optional
         By default ``auto``, ``harmonic``, ``wta`` and ``vote``. A callable is a factory: ``factory(graph)`` or
         ``factory(graph, seed)`` returns a new object with ``predict(node)`` and ``learn(node, label)``, and perhaps
@@ -126,16 +130,17 @@ def evaluate(
     0  harmonic     20      80    0.0
     1      last     20      80    0.5
     """
+    options: dict[str, Any] = {"split": split, "time": time, "groups": groups}
+    if named := {option: name for option, name in options.items() if isinstance(name, str)}:
+        graph, truth, columns = _with_columns(graph, truth, named, numeric)
+        options |= columns
     plan = Plan(
         methods=methods,
         shares=shares,
         repeats=repeats,
         seed=seed,
         per_class=per_class,
-        split=split,
-        time=time,
         until=until,
-        groups=groups,
         orders=orders,
         trials=trials,
         bound=bound,
@@ -145,6 +150,7 @@ def evaluate(
         ablation=ablation,
         by_class=by_class,
         for_report=report is not None,
+        **options,
     )
     if report is not None:
         check_report(report)
@@ -152,3 +158,15 @@ def evaluate(
     if report is not None:
         write_report(comparison, report)
     return comparison.by_class if by_class else comparison.table
+
+
+def _with_columns(graph: Any, frame: Any, named: dict[str, str], numeric: bool) -> tuple[Any, Any, dict[str, Any]]:
+    """The graph, the labels, and for each option the column of `frame` that it names."""
+    if not is_frame(frame):
+        option, name = next(iter(named.items()))
+        raise InputError(
+            f"{option}={name!r} names a column, but the labels are not in a frame. Pass a frame that has both, or as "
+            f"{option} the column itself, indexed by node."
+        )
+    graph = as_graph(graph)
+    return graph, *labels_and_columns(frame, graph, named, numeric)

@@ -10,12 +10,12 @@ import numpy as np
 
 from nodecast.core.errors import InputError
 from nodecast.evaluation import measures, uncertainty
-from nodecast.evaluation.candidates import GUESSING
+from nodecast.evaluation.candidates import GUESSING, OfMethod
 from nodecast.evaluation.findings import HIGHER_IS_BETTER, Lead, contributions, finding
 from nodecast.evaluation.plan import Plan
 from nodecast.evaluation.runs import Run, Runner, Setting
 from nodecast.evaluation.truth import Truth
-from nodecast.graph.graph import Graph
+from nodecast.graph.graph import Graph, left_out
 from nodecast.graph.labels import Labels
 
 if TYPE_CHECKING:
@@ -176,7 +176,10 @@ class Comparison:
         """What the table alone does not show."""
         inexact = [run for run in self.runs if not run.info.get("exact", True)]
         firsts = {run.candidate.name: run.info.get("notes") or [] for run in reversed(inexact)}
-        notes = [note if note.endswith(".") else f"{note}." for note in self.truth.task.attributes.notes]
+        own = (run.candidate for run in self.runs if isinstance(run.candidate, OfMethod))
+        plain = list(dict.fromkeys(each.name for each in own if not each.method.uses_attributes))
+        unused = left_out(self.graph, f"Each of {', '.join(plain)}" if plain[1:] else plain[0]) if plain else []
+        notes = [note if note.endswith(".") else f"{note}." for note in (*self.truth.task.attributes.notes, *unused)]
         notes += [" ".join([f"{method} was approximate.", *said]) for method, said in sorted(firsts.items())]
         if not self.graph.info.get("exact", True):
             notes.append("The neighbour graph is approximate.")

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from nodecast.api.interpolation import finite_numbers
+from nodecast.api.prediction import class_code
 from nodecast.base.metrics import rare_class
 from nodecast.base.task import Task
 from nodecast.core.arrays import Array, Floats
-from nodecast.core.errors import InputError
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.graph.columns import Column, select, to_list
@@ -43,7 +43,8 @@ class Truth:
         positions[lacking] = graph.n_nodes + np.arange(count := int(lacking.sum()))
         graph = _for_learners(graph, attributes, select(labels.nodes.column, lacking))
         attributes = with_isolated(attributes, count)
-        task = Task(graph.adjacency, positions, labels.codes, len(labels.classes), 0, attributes, graph.index)
+        n_classes = len(labels.classes)
+        task = Task(graph.adjacency, positions, labels.codes, n_classes, 0, attributes, graph.index, graph.first_kind)
         if numeric:
             return cls(graph, labels, task, "rmse", values=finite_numbers(labels))
         return cls(graph, labels, task, *_objective(labels, find))
@@ -83,10 +84,7 @@ def _for_learners(graph: Graph, checked: Attributes, lacking: Column) -> Graph:
 
 def _objective(labels: Labels, find: Any) -> tuple[str, int | None]:
     if find is not None:
-        if (code := labels.classes.position(find)) < 0:
-            named = ", ".join(map(repr, to_list(labels.classes.column)[:10]))
-            raise InputError(f"There is no class {find!r} to find. The classes include {named}.")
-        return "average_precision", code
+        return "average_precision", class_code(to_list(labels.classes.column), find)
     sizes, rare = np.bincount(labels.codes), rare_class(labels.codes)
     if rare is None:
         return "error", 1 - int(sizes.argmax()) if len(sizes) == 2 else None

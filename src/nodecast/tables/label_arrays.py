@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from nodecast.core.errors import InputError
-from nodecast.graph.columns import Column, as_array, as_column, is_text, key, to_list
+from nodecast.graph.columns import Column, as_array, as_column, is_text, key, missing, select, to_list
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
 from nodecast.graph.labels import Labels
+from nodecast.graph.spelling import respelled
 from nodecast.tables import names
 from nodecast.tables.classes import class_labels
 from nodecast.tables.labelling import Pairs
@@ -37,17 +38,38 @@ def series_labels(series: Any, numeric: bool) -> Labels:
 
 def frame_labels(frame: Any, graph: Graph | None, numeric: bool) -> Labels:
     """The ids are the frame's index or its id column; or, if the graph's nodes are numbered, the rows' numbers."""
-    table, node = Table.of(frame), None
-    offered = [at for at in range(table.width) if at not in names.label_names(table.names)[:1]]
+    return _labels(_pairs(Table.of(frame), graph, numeric), graph, numeric)
+
+
+def labels_and_columns(
+    frame: Any, graph: Graph, named: dict[str, str], numeric: bool
+) -> tuple[Labels, dict[str, Labels]]:
+    """A frame's labels; and for each option the column that it names, which is then not taken for labels or ids."""
+    table = Table.of(frame)
+    aside = {option: table.find(name, option) for option, name in named.items()}
+    pairs = _pairs(table.without(aside.values()), graph, numeric)
+    nodes = row_numbers(len(table)) if pairs.node == table.width else table.cells(pairs.node)
+    has_id = ~missing(nodes)
+    nodes = select(nodes, has_id)
+    columns = {option: Labels.from_columns(nodes, select(table.cells(at), has_id)) for option, at in aside.items()}
+    return _labels(pairs, graph, numeric), {option: respelled(own, graph.index) for option, own in columns.items()}
+
+
+def _pairs(table: Table, graph: Graph | None, numeric: bool) -> Pairs:
+    node, offered = None, [at for at in range(table.width) if at not in names.label_names(table.names)[:1]]
     if graph is not None and not unnumbered(graph.index, len(table), graph.first_kind):
         node = None if table.width == 1 else id_column(table, offered, graph.index, graph.first_kind)
         if node is None and not names.named(table.names, ("node", "id")):
             columns, header = [*table.columns, row_numbers(len(table))], [*(table.header or ()), "node"]
             node, table = table.width, replace(table, columns=columns, header=header, index=(table.width,))
-    pairs = Pairs.of(table, None if node is None else node + 1, known=graph, numeric=numeric)
+    return Pairs.of(table, None if node is None else node + 1, known=graph, numeric=numeric)
+
+
+def _labels(pairs: Pairs, graph: Graph | None, numeric: bool) -> Labels:
     if numeric:
         return pairs.labels()
-    return class_labels(pairs, graph) if is_text(table.columns[pairs.label]) else without_minus_one(pairs.labels())
+    is_words = is_text(pairs.table.columns[pairs.label])
+    return class_labels(pairs, graph) if is_words else without_minus_one(pairs.labels())
 
 
 def is_unlabelled_mark(classes: list[Any]) -> bool:

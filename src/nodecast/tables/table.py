@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
@@ -122,6 +122,13 @@ class Table:
         numbered = self.header is not None and width > 2 and self.names[0] in ("", "unnamed 0", "index")
         used = [at for at, column in enumerate(self.columns[:width]) if column.null_count < len(self) or self.names[at]]
         return used[numbered:]
+
+    def without(self, positions: Collection[int]) -> Table:
+        """With these columns empty and nameless, so that they are not `filled` and the others keep their numbers."""
+        empty = pa.chunked_array([pa.nulls(len(self), pa.string())])
+        columns = [empty if at in positions else column for at, column in enumerate(self.columns)]
+        header = self.header and ["" if at in positions else name for at, name in enumerate(self.header)]
+        return replace(self, columns=columns, header=header)
 
     def where(self, keep: Any) -> Table:
         """The rows for which `keep` is true."""
