@@ -203,3 +203,35 @@ def test_a_header_of_two_rows_is_named_and_the_advice_works():
         from_text(frame.to_csv())
     frame.columns = frame.columns.map("_".join)
     assert from_text(frame.to_csv()).features.columns == ("paid_min", "paid_max")
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_shuffled_rows_with_unmarked_ids_are_asked_about_and_both_answers_work(as_file):
+    ids = np.random.default_rng(0).permutation(30)
+    graph, frame = nc.generators.path(30), pd.DataFrame({"balance": ids + 0.5, "acct": ids})
+
+    def balances(answer):
+        if as_file:
+            placed = from_text(frame.to_csv(index=False), graph, node_features_id=answer)
+        else:
+            placed = graph.with_features(frame, answer)
+        return [by_node(placed)[node][0] for node in range(30)]
+
+    with pytest.raises(nc.InputError, match="does 'acct' hold the nodes' ids"):
+        balances(None)
+    assert balances("acct") == (np.arange(30) + 0.5).tolist()
+    assert balances("none") == (ids + 0.5).tolist()
+
+
+def test_shuffled_ids_that_were_saved_as_floats_are_not_passed_over():
+    frame = pd.DataFrame({"account_id": np.arange(30.0)[::-1], "balance": 0.5})
+    with pytest.raises(nc.InputError, match="does 'account_id' hold the nodes' ids"):
+        from_text(frame.to_csv(index=False), nc.generators.path(30))
+
+
+def test_a_shuffled_frame_of_labels_with_unmarked_ids_is_asked_about_too():
+    ids = np.random.default_rng(0).permutation(30)
+    graph, frame = nc.generators.path(30), pd.DataFrame({"paid": ids + 0.5, "acct": ids, "label": ids // 15})
+    with pytest.raises(nc.InputError, match="does 'acct' hold the nodes' ids"):
+        nc.predict(graph, frame, "nearest")
+    assert nc.predict(graph, frame.set_index("acct"), "nearest").labels.tolist() == [0] * 15 + [1] * 15

@@ -15,7 +15,7 @@ from nodecast.graph.spelling import respelled
 from nodecast.tables import names
 from nodecast.tables.classes import class_labels
 from nodecast.tables.labelling import Pairs
-from nodecast.tables.node_ids import check_numbered, id_column, row_numbers, unnumbered
+from nodecast.tables.node_ids import check_numbered, check_row_order, id_column, row_numbers, unnumbered
 from nodecast.tables.table import Table
 from nodecast.tables.unlabelled import noting_words
 
@@ -56,13 +56,18 @@ def labels_and_columns(
 
 
 def _pairs(table: Table, graph: Graph | None, numeric: bool) -> Pairs:
-    node, offered = None, [at for at in range(table.width) if at not in names.label_names(table.names)[:1]]
+    node, width = None, table.width
+    offered = [at for at in range(width) if at not in names.label_names(table.names)[:1]]
     if graph is not None and not unnumbered(graph.index, len(table), graph.first_kind):
         node = None if table.width == 1 else id_column(table, offered, graph.index, graph.first_kind)
         if node is None and not names.named(table.names, ("node", "id")):
             columns, header = [*table.columns, row_numbers(len(table))], [*(table.header or ()), "node"]
             node, table = table.width, replace(table, columns=columns, header=header, index=(table.width,))
-    return Pairs.of(table, None if node is None else node + 1, known=graph, numeric=numeric)
+    pairs = Pairs.of(table, None if node is None else node + 1, known=graph, numeric=numeric)
+    if node == width:
+        advice = "If so, make it the frame's index. If row i is for the node named i, leave that column out."
+        check_row_order(table, [at for at in range(width) if at != pairs.label], advice)
+    return pairs
 
 
 def _labels(pairs: Pairs, graph: Graph | None, numeric: bool) -> Labels:

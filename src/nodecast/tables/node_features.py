@@ -20,7 +20,7 @@ from nodecast.neighbors.points import as_matrix, is_sparse, stored
 from nodecast.tables import names
 from nodecast.tables.dates import is_dates
 from nodecast.tables.frames import is_frame
-from nodecast.tables.node_ids import check_numbered, distinct_ids, id_column, named_ids, row_numbers
+from nodecast.tables.node_ids import check_numbered, check_row_order, distinct_ids, id_column, named_ids, row_numbers
 from nodecast.tables.numbers import numeric_share, spells_number
 from nodecast.tables.table import Choice, Table
 from nodecast.tables.values import as_categories, as_numbers, number_width
@@ -30,6 +30,10 @@ _WORDS = 100  # columns, from which an array that is nearly all zeros is taken f
 _VECTORS, _AT_ONCE = 65_536, 8  # the rows of vectors in one piece of work, and the pieces between freeing memory
 _FIX_CELL = "Mend the cell, leave it empty, or leave the column out with --skip."
 _NAME_IDS = "Give them a column of ids, and name it with --node-features-id; in Python, pass the ids as nodes=."
+_IDS_OR_NOT = (
+    "If so, name it with --node-features-id. If row i is for the node named i, pass --node-features-id none. In "
+    "Python, pass either as nodes=."
+)
 
 
 class _RepeatedError(InputError):
@@ -91,6 +95,8 @@ class Placement:
         node = self.id_column(table) if self.id is not None or nodes is None else None
         if node is not None:
             _check_one_header(table, node)
+        elif self.id is None and nodes is None:
+            check_row_order(table, [at for at in _filled(table) if at not in skipped], _IDS_OR_NOT)
         by_number = self.id is None and nodes is None and node is None and indexed and not table.index
         if by_number and self.index.find(row_numbers(len(table))).min() >= 0:
             nodes = row_numbers(len(table))

@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodecast.core.arrays import Bools
+from nodecast.core.arrays import Bools, Floats
 from nodecast.core.errors import InputError
-from nodecast.graph.columns import Column, as_column, is_text, key, missing, select, to_list
+from nodecast.graph.columns import Column, as_column, is_text, key, missing, select, to_list, to_numpy
 from nodecast.graph.index import Index, factorize
 from nodecast.graph.spelling import hardly_any
 from nodecast.tables import names
@@ -14,6 +14,7 @@ from nodecast.tables.numbers import numeric_share
 from nodecast.tables.table import Table
 
 ROW_NAMES = ("unnamed 0", "index", "index level 0")  # as pandas saves them
+_MANY_ROWS = 20  # with fewer, small numbers may all differ by chance
 
 
 def row_numbers(count: int) -> Column:
@@ -79,6 +80,26 @@ def id_column(table: Table, offered: list[int], nodes: Index, among: Bools | Non
         return repeating
     # Ids that match no node are refused. The rows' numbers would fit, but they may be for other nodes.
     return next((at for at in marked if not numbered or table.names[at] in ("node", "id")), None)
+
+
+def check_row_order(table: Table, offered: list[int], advice: str) -> None:
+    """Before rows go by their numbers, ask about a column that holds those numbers in another order."""
+    count = len(table)
+    for at in offered if count >= _MANY_ROWS else ():
+        first = _row_like(table.columns[at][:_MANY_ROWS], count)  # which rules out most columns quickly
+        values = None if first is None else _row_like(table.columns[at], count)
+        if values is not None and (np.diff(values) < 0).any():
+            raise InputError(f"{table.name}: does {table.title(at)} hold the nodes' ids? {advice}")
+
+
+def _row_like(column: pa.ChunkedArray, count: int) -> Floats | None:
+    """The cells, if they are distinct whole numbers from 0 to `count`."""
+    try:
+        values = to_numpy(column.cast(pa.float64()))
+    except pa.ArrowException:
+        return None
+    fit = ((values >= 0) & (values <= count) & (values == np.floor(values))).all()
+    return values if fit and len(np.unique(values)) == len(values) else None
 
 
 def distinct_ids(table: Table, position: int, advice: str) -> Column:
