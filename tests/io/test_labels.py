@@ -136,3 +136,9 @@ def test_thousands_of_different_labels_are_asked_about():
     assert nc.predict(ring, nc.Labels.of(fewer, as_classes=True), "nearest")[6] == "title 5"
     with pytest.raises(nc.WorkLimitError, match="limit is 10,000 classes"):
         nc.predict(ring, nc.Labels.of({node: node for node in range(20_000)}, as_classes=True))
+
+
+def test_an_id_may_lack_the_species_prefix_and_differ_by_case_at_once(tmp_path):
+    graph = nc.Graph.from_edges(["4932.YAL1", "4932.YAL2"], ["4932.YAL2", "4932.YAL3"])
+    (tmp_path / "labels.csv").write_text("node,label\nYAL1,x\nyal3,y\n")
+    assert dict(nc.read_labels(tmp_path / "labels.csv", graph=graph)) == {"4932.YAL1": "x", "4932.YAL3": "y"}

@@ -64,7 +64,10 @@ class Spelling:
             adopt(self._only_node(decomposed(self._ids), decomposed(ids)), "matched despite how Unicode spells them")
         # If all ids differ by case, they may be another species' genes. If a file has both spellings, it means two.
         if positions.min() < 0 and (alike or not hardly_any(self._nodes, positions)):
-            found = self._only_node(_folded(self._ids), _folded(ids))
+            keys = _folded(self._ids)
+            found = self._only_node(keys, _folded(ids))
+            if self._prefix:
+                found = np.maximum(found, self._only_node(keys, _folded(words)))
             adopt(np.where(np.isin(found, positions), -1, found), warning("matched despite their letter case"))
         if not notes:
             return ids, []
