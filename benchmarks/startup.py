@@ -6,7 +6,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pandas as pd
+
 import nodecast as nc
+from benchmarks import attributed_sets
 from benchmarks.graphs import DATA
 from benchmarks.timing import best_time, print_table
 
@@ -25,6 +28,10 @@ def rows(folder: Path):
     yield "`--help`", seconds("--help")
     yield "`predict` on Cora, first run", seconds(*predict, repeats=1)
     yield "`predict` on Cora", seconds(*predict)
+    words = attributed_sets.DATA / "cora"
+    featured = "predict", words / "edges.csv.gz", folder / "tenth.csv", "--node-features", words / "features.npz"
+    pd.read_csv(words / "labels.csv")[::10].to_csv(folder / "tenth.csv", index=False)
+    yield "`predict` on Cora with its words, and 271 labels", seconds(*featured)
     yield "`predict -m wta` on Cora", seconds(*predict, "-m", "wta")
 
 
