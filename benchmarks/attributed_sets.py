@@ -118,6 +118,8 @@ def _field() -> Problem:
 
 DERIVED: dict[str, Callable[[], Problem]] = {
     "usps_points": _usps,
+    "cora_noise": lambda: with_noise(plain(graphs.load("cora"))),
+    "polblogs_noise": lambda: with_noise(plain(graphs.load("polblogs"))),
     "krogan_direction": lambda: with_direction(plain(graphs.load("krogan"))),
     "counties_classes_0": lambda: _classes_of("counties", 0, (0.8,)),
     "counties_classes_5": lambda: _classes_of("counties", 5, (0.15, 0.6)),

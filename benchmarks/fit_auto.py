@@ -40,7 +40,7 @@ START = {  # all other constants start at 0
     "later": {"two hops": 1, "compatibility": 1, "excess": -1, "neighbours": 1},
     "last": {"far labels": -2},
     "graph": {"far": 0.5, "two hops": 0.5, "compatibility": 0.5, "shares": 0.5},
-    "features": {"graph": 1, "graph beside features": 1, "shares": 1},
+    "features": {"graph": 1, "shares": 1},
     "refinement": {"previous": 1},
 }
 SHARPNESS = (

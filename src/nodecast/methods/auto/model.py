@@ -34,8 +34,7 @@ from nodecast.methods.auto.weighing import Weights
 Conclusion = Callable[[Array, Rows, float], Array]  # from scores, their nodes and the shrinkage to expected targets
 
 MODELS = (boosted_trees, feature_models, link_models)  # the evidence of the stage `features`, the slowest first
-_MOST_ROUNDS = 6
-_GAIN = {True: 2, False: 8}  # in log likelihood, for which refinement goes on: on a small graph, and on a large one
+_MOST_ROUNDS, _GAIN = 6, 0.004  # refinement goes on while each held-out label gains this much in log likelihood
 _FEWEST_LABELS, _MOST_NODES = 200, 50_000  # for which the later stages pay on a plain graph
 _COMPARED = 2000  # unlabelled nodes with which the held-out labels are compared
 _MASS_FLOORS = {"near": 0.1, "middle": 0.02, "far": 0.01}  # under the logarithms by which they are compared
@@ -51,7 +50,6 @@ _OF_FEATURES = (
     "self-trained",
     "self-trained smoothed",
 )
-_CARRIED = ("graph", "graph beside features", "previous")  # the terms that hold the stage before
 _IF_IDLE = 0.25  # of their usual weights
 _GRAPH_FLOOR = 0.02
 _TRUST_IN_NEAREST = 0.8
@@ -109,7 +107,7 @@ class Model:
                     gather = partial(refinement.terms, runs.evaluated(runs.combined(terms, weights.weights, False)))
                     del terms
                     before, weights = weights.log_marginal, self.weigh("refinement", terms := gather())
-                    if done >= fewest and weights.log_marginal - before < _GAIN[self._thorough]:
+                    if done >= fewest and weights.log_marginal - before < _GAIN * len(runs.held) + 2:
                         break
             nodes, left_out = runs.nodes[runs.held], np.repeat(weights.left_out[:, None], runs.shape[1], axis=1)
             held_out = conclude(left_out, nodes, weights.shrinkage)[np.arange(len(nodes)), runs.held_out_in[runs.held]]
@@ -147,7 +145,7 @@ class Model:
             prior = weighing.prior(stage, usual, [*terms], trust)
             weights = weighing.weigh(self.runs, terms, prior, np.maximum(importance, _LEAST_IMPORTANCE))
         # The stage before was fitted to the held-out labels too, so its optimism is carried on.
-        runs, carried = self.runs, sum(weights.weights.get(name, 0) for name in _CARRIED) * self._optimism
+        runs, carried = self.runs, weights.weights.get("previous", weights.weights.get("graph", 0)) * self._optimism
         fitted = runs.at(runs.combined(terms, weights.weights), runs.nodes[runs.held], runs.held_out_in[runs.held])
         self._optimism = weights.left_out + carried - fitted
         return weights._replace(shrinkage=weights.shrinkage * runs.representative, left_out=weights.left_out + carried)
@@ -171,9 +169,7 @@ class Model:
     def _feature_terms(self, means: Array) -> Terms:
         jobs = dict(job for models in MODELS for job in models(self.runs, self.inputs))
         terms = dict(zip(jobs, in_parallel(lambda job: job(), jobs.values()), strict=True))
-        # Models of the features repeat part of what the graph says, so beside them it has another usual weight.
-        graph = "graph" if self.inputs.features is None or self._features_seem_idle else "graph beside features"
-        return terms | {"shares": shares(self.runs), graph: lift(self.runs, means, _GRAPH_FLOOR)}
+        return terms | {"shares": shares(self.runs), "graph": lift(self.runs, means, _GRAPH_FLOOR)}
 
     def _means(self, terms: Terms, weights: Weights, conclude: Conclusion) -> Array:
         scores = self.runs.combined(terms, weights.weights)

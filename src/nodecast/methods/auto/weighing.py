@@ -10,7 +10,7 @@ from nodecast.core.arrays import Array
 from nodecast.methods.auto import glm
 from nodecast.methods.auto.runs import RULED_OUT, Runs, Terms
 
-VARIANCE = {"graph": 0.08, "features": 0.07, "refinement": 0.08}  # of each weight, from task to task
+VARIANCE = {"graph": 0.08, "features": 0.07, "refinement": 0.045}  # of each weight, from task to task
 VARIANCE |= {"diffusion": 0.03, "neighbours": 0.03}  # the first stages of ranking
 _SHARED_VARIANCE = 0.2  # of a factor that is common to all the weights
 # Kinds that harm many tasks, so that they count only where held-out labels show it.

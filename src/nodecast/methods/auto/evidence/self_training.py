@@ -8,7 +8,7 @@ from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.partitioned import Matrix
 from nodecast.methods.auto.runs import Runs, Terms
 
-_PENALTY = 10.0  # as in `ridge`
+_PENALTY = 3.0  # as in `ridge`
 _LEAST_VARIANCE = 0.2  # of a node's residual, as a part of the mean one
 
 
