@@ -97,3 +97,9 @@ def test_the_classes_names_do_not_matter(with_features):
     renamed = np.array([2, 0, 3, 1])
     first, second = (nc.predict(graph, labelled(nodes, names)).probabilities for names in (truth, renamed[truth]))
     np.testing.assert_array_equal(first, second[:, renamed])
+
+
+@pytest.mark.parametrize(("choice", "seed"), [("lopsided", 354), ("one corner", 361)])
+def test_lopsided_labels_are_noticed_in_small_communities_that_leak(choice, seed):
+    graph, labels, truth = communities.task(choice, seed)
+    assert accuracy(nc.predict(graph, labels), truth) >= 0.99

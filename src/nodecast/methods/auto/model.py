@@ -205,6 +205,8 @@ class Model:
         masses, count = [self.diffusion.mass(band, nodes).clip(0) for band in _MASS_FLOORS], len(runs.held)
         own = [mass[np.arange(len(nodes)), run] for mass in masses]
         logs = [np.log(mass + floor) for mass, floor in zip(own, _MASS_FLOORS.values(), strict=True)]
+        if self._is_classes:  # it shows where labels are lopsided
+            logs.append(np.log(self.diffusion.balanced_mass(nodes)[np.arange(len(nodes)), run] + _MASS_FLOORS["near"]))
         shift = covariate_shift(*np.split(np.column_stack([runs.structure.log_neighbours[nodes], *logs]), [count]))
         supported = support(np.sum(own, axis=0)[:count], np.sum(masses, axis=0)[count:, -1])
         return shift._replace(held_share=float(np.mean(runs.held_out_in == 0)), supported=supported)

@@ -39,6 +39,11 @@ class Diffusion:
         (total, steps), counts = self._sums[name], self._runs.counts
         return np.einsum("nrc,rc->nr", total[rows], counts / (steps * np.maximum(counts.sum(axis=1, keepdims=True), 1)))
 
+    def balanced_mass(self, rows: slice | Array) -> Array:
+        """[node, run]: the same for the two nearer bands, where each class counts alike however many labels it has."""
+        means = [self._sums[name][0][rows] / self._sums[name][1] for name in ("near", "middle")]
+        return np.einsum("bnrc->nr", means).clip(0) / (2 * self._runs.n_classes)
+
     def remoteness(self, rows: slice | Array) -> Array:
         """[node, run]: near 1 where every band misses a node, and else near 0."""
         return _REMOTE / (_REMOTE + np.sum([self.mass(name, rows) for name in BANDS], axis=0).clip(0))
