@@ -1,3 +1,4 @@
+import time
 import tracemalloc
 from types import SimpleNamespace
 
@@ -116,9 +117,15 @@ def test_the_columns_of_ids_are_gone_before_the_graph_is_built(tmp_path, monkeyp
     ]
     nc.write_table(dict(zip(("source", "target"), ends, strict=True)), tmp_path / name)
     before, held = pa.total_allocated_bytes(), []
-    monkeypatch.setattr(
-        "nodecast.graph.edge_list.check_memory", lambda *_: held.append(pa.total_allocated_bytes() - before)
-    )
+
+    def measure(*_):
+        # Arrow's reading threads drop their references a moment after they have delivered.
+        deadline = time.monotonic() + 10
+        while pa.total_allocated_bytes() - before >= 100_000 and time.monotonic() < deadline:
+            time.sleep(0.01)
+        held.append(pa.total_allocated_bytes() - before)
+
+    monkeypatch.setattr("nodecast.graph.edge_list.check_memory", measure)
     assert nc.read_graph(tmp_path / name).n_nodes == 99
     assert held[0] < 100_000  # the columns hold over a million bytes
 

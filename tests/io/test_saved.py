@@ -102,7 +102,7 @@ def test_a_wrong_or_missing_array_of_attributes_is_refused():
                 from_record(record.remove_column(at))
         if pa.types.is_large_list(record[name].type) and record[name].type.value_type == pa.int32():
             beyond = pa.array([[99] * len(record[name][0])], record[name].type)
-            with pytest.raises(ValueError, match=r"range|no name|not those of a graph|indices"):
+            with pytest.raises(ValueError, match=r"range|no name|not those of a graph|indices|index values"):
                 from_record(record.set_column(at, name, beyond))
 
 
