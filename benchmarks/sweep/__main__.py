@@ -13,7 +13,7 @@ from typing import Any
 from benchmarks.graphs import CACHE
 from benchmarks.sweep.cases import KINDS, Case
 from benchmarks.sweep.cell import measure
-from benchmarks.sweep.jobs import GROUPS, JOBS, PROCESSES
+from benchmarks.sweep.jobs import GROUPS, JOBS, PROCESSES, applies
 from benchmarks.sweep.report import Cells, report
 
 _WARM_UP = 200
@@ -27,16 +27,20 @@ def sweep(jobs: list[str], cells: Cells, options: argparse.Namespace) -> Iterato
         return 10 * cells.get((job, kind, n // 10), {"seconds": 0}).get("seconds", math.inf) > options.cap
 
     with tempfile.TemporaryDirectory() as folder:
+        # Without features, since a process that has run LightGBM's threads hangs in them after a fork.
         small = Case("half-labelled", _WARM_UP, Path(folder))
         for job in set(jobs) - PROCESSES:  # imports and loaded kernels are inherited by every cell
-            JOBS[job](small)
+            if applies(job, small.kind):
+                JOBS[job](small)
         for n, kind in product(options.nodes, options.kinds):
+            if not (chosen := [job for job in jobs if applies(job, KINDS[kind])]):
+                continue
             case = Case(kind, n, Path(folder))
-            if PROCESSES.intersection(jobs):
+            if PROCESSES.intersection(chosen):
                 case.write_files()
-            for job in jobs:
-                skip = hopeless(job, kind, n)
-                cost = {"outcome": "not run"} if skip else measure(JOBS[job], case, options.cap, options.gigabytes)
+            for job in chosen:
+                limits = options.cap, options.gigabytes, 0 if job in PROCESSES else options.repeat_under
+                cost = {"outcome": "not run"} if hopeless(job, kind, n) else measure(JOBS[job], case, *limits)
                 cells[job, kind, n] = cell = {"job": job, "kind": kind, "nodes": n} | cost
                 yield cell
 
@@ -48,6 +52,7 @@ if __name__ == "__main__":
     parser.add_argument("--nodes", nargs="*", type=int, default=[1_000, 10_000, 100_000, 1_000_000])
     parser.add_argument("--cap", type=float, default=80, help="seconds for one cell")
     parser.add_argument("--gigabytes", type=float, default=16, help="memory for one cell")
+    parser.add_argument("--repeat-under", type=float, default=3, help="seconds; a quicker call is run three times")
     parser.add_argument("--record", type=Path, default=CACHE / "sweep.jsonl", help="a later cell replaces an earlier")
     options = parser.parse_args()
     options.record.parent.mkdir(parents=True, exist_ok=True)

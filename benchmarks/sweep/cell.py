@@ -4,6 +4,7 @@ import contextlib
 import multiprocessing
 import resource
 import time
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -14,25 +15,27 @@ import psutil
 import nodecast as nc
 from benchmarks.sweep.cases import Case
 from benchmarks.sweep.jobs import Job
+from benchmarks.timing import best_time
 
 _POLL = 0.05  # seconds
 
 
-def measure(job: Job, case: Case, cap: float, gigabytes: float) -> dict[str, Any]:
+def measure(job: Job, case: Case, cap: float, gigabytes: float, repeat_under: float) -> dict[str, Any]:
     """`seconds`, peak `megabytes` beyond the input and any `error`; or else an `outcome`.
 
-    A run that had to compile does not count.
+    If the first run takes under `repeat_under` seconds, the time is the best of three. The memory is the first run's.
+    A cell that had to compile does not count.
     """
-    start = time.time()
-    cost = _watch(job, case, cap, gigabytes)
+    start, watch = time.time(), partial(_watch, job, case, cap, gigabytes, min(repeat_under, cap / 4))
+    cost = watch()
     kernels = Path(numba.config.CACHE_DIR or Path(nc.__file__).parent).rglob("*.nbc")
-    return _watch(job, case, cap, gigabytes) if any(file.stat().st_mtime > start for file in kernels) else cost
+    return watch() if any(file.stat().st_mtime > start for file in kernels) else cost
 
 
-def _watch(job: Job, case: Case, cap: float, gigabytes: float) -> dict[str, Any]:
+def _watch(job: Job, case: Case, cap: float, gigabytes: float, repeat_under: float) -> dict[str, Any]:
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=_run, args=(job, case, sender))
+    child = context.Process(target=_run, args=(job, case, repeat_under, sender))
     child.start()
     sender.close()
     process, deadline, commands = psutil.Process(child.pid), time.perf_counter() + cap, 0
@@ -56,14 +59,16 @@ def _watch(job: Job, case: Case, cap: float, gigabytes: float) -> dict[str, Any]
         child.join()
 
 
-def _run(job: Job, case: Case, sender: Connection) -> None:
-    resident, start = psutil.Process().memory_info().rss, time.perf_counter()
+def _run(job: Job, case: Case, repeat_under: float, sender: Connection) -> None:
+    resident = psutil.Process().memory_info().rss
     try:
-        predicted = job(case)
+        seconds, predicted = best_time(partial(job, case), 1)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+        if seconds < repeat_under:
+            seconds = min(seconds, best_time(partial(job, case), 2)[0])
     except nc.NodecastError as error:
         return sender.send({"outcome": "refused" if isinstance(error, nc.InputError) else "failed", "why": str(error)})
     except Exception as error:
         return sender.send({"outcome": "crashed", "why": repr(error)})
-    seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     cost = {"seconds": seconds, "megabytes": (peak - resident) / 1e6}
     sender.send(cost if predicted is None else cost | {"error": case.error(predicted)})
