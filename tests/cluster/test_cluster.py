@@ -251,3 +251,25 @@ def test_killing_a_worker_in_mid_run_changes_nothing(client, job):
     assert not victims
     expected = nc.predict(nc.read_graph(folder), labels, "wta:trees=3,tree=kruskal")
     np.testing.assert_array_equal(result.probabilities, expected.probabilities)
+
+
+@pytest.mark.parametrize("cells", [2_000_000, 200])
+def test_rows_without_ids_are_placed_or_asked_about_as_on_one_machine(client, tmp_path, monkeypatch, cells):
+    monkeypatch.setattr(partitions, "HEAD_CELLS", cells)
+    edges, order = in_parts(pd.DataFrame({"source": range(299), "target": range(1, 300)})), np.arange(300) * 7 % 300
+    pd.DataFrame({"age": order % 9, "x": order + 0.5, "n": order}).to_parquet(tmp_path / "0.parquet")
+
+    def numbers(**options):
+        held = loading.distribute_graph(client, edges, EdgeOptions(), NodeFeatureOptions(tmp_path, **options))
+        return held.attributes.node_features.per_node(attrgetter("numbers"))[:, 1] - 0.5
+
+    with pytest.raises(nc.InputError, match="does 'n' hold the nodes' ids"):
+        numbers()
+    np.testing.assert_array_equal(numbers(id="n"), np.arange(300))
+    np.testing.assert_array_equal(numbers(id="none"), order)
+    np.testing.assert_array_equal(numbers(skip=["n"]), order)
+
+
+def test_a_column_of_lengths_is_asked_about(client, job):
+    with pytest.raises(nc.InputError, match="sounds like a length"):
+        cluster.predict(in_parts(job[1].rename(columns={"weight": "distance"})), job[2], client=client)

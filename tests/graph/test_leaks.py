@@ -74,4 +74,4 @@ def test_another_model_s_good_answers_for_every_node_stay():
 
 
 def test_a_column_without_a_usable_number_is_not_called_a_leak():
-    assert "empty, infinite or beyond" in checked(huge=np.full(N, 1e300))[1]
+    assert "infinite" in checked(huge=np.full(N, np.inf))[1]

@@ -235,3 +235,23 @@ def test_a_shuffled_frame_of_labels_with_unmarked_ids_is_asked_about_too():
     with pytest.raises(nc.InputError, match="does 'acct' hold the nodes' ids"):
         nc.predict(graph, frame, "nearest")
     assert nc.predict(graph, frame.set_index("acct"), "nearest").labels.tolist() == [0] * 15 + [1] * 15
+
+
+def test_a_number_beyond_float32_is_refused_and_infinity_is_a_gap():
+    def read(value):
+        numbers = np.array([[1.0], [2.0], [value], [3e38]])
+        edges = pd.DataFrame({"source": [0, 1, 2, 3], "target": [1, 2, 3, 0], "wei": numbers[:, 0]})
+        yield lambda: NUMBERED.with_features(numbers).features.numbers
+        yield lambda: NUMBERED.with_features(pd.DataFrame({"x": list(np.tile(numbers, 2))})).features.numbers
+        yield lambda: one_column(numbers[:, 0]).features.numbers
+        yield lambda: nc.read_graph(edges, weight="none", edge_features=["wei"]).edge_list.features["wei"][:, None]
+
+    for too_large, infinite in zip(read(-1e39), read(np.inf), strict=True):
+        with pytest.raises(nc.InputError, match=r"beyond 3\.4e38"):
+            too_large()
+        np.testing.assert_allclose(np.sort(infinite()[:, 0]), [1, 2, 3e38, NAN], rtol=1e-6)
+    with pytest.raises(nc.InputError, match=r"line 4: 'x' holds a number beyond"):
+        one_column(["1", "2", "1e39", "4"])
+    with pytest.raises(nc.InputError, match=r"beyond 3\.4e38"):
+        NUMBERED.with_features(csr_array(np.eye(4) * 1e39))
+    assert NUMBERED.with_features(csr_array(np.diag([1, np.inf, NAN, 2]))).features.sparse.data.tolist() == [1, 2]

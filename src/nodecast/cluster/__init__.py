@@ -39,7 +39,7 @@ def predict(
     target: Choice = None,
     weight: Choice = None,
     repeats: Repeats = None,
-    distances: bool = False,
+    distances: bool | None = None,
     min_weight: float | None = None,
     directed: bool | None = None,
     type: Choice = None,

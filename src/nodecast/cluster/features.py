@@ -6,19 +6,18 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from nodecast.cluster.distributed import Distributed, share
 from nodecast.cluster.partitions import Parts, is_partitioned
 from nodecast.core.arrays import Array, Ints
 from nodecast.graph.attributes import FeatureMatrix
-from nodecast.graph.columns import Column, to_arrow
+from nodecast.graph.columns import Column, concatenated, to_arrow
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
 from nodecast.graph.node_features import overlaid, take_rows
 from nodecast.io.node_features import NodeFeatureOptions
-from nodecast.tables.node_features import Placement
-from nodecast.tables.node_ids import row_numbers
+from nodecast.tables.node_features import IDS_OR_NOT, Placement
+from nodecast.tables.node_ids import check_row_order, may_number_rows, row_numbers
 from nodecast.tables.table import Table
 
 _Piece = tuple[FeatureMatrix, Ints]  # some rows, and where they belong in their block
@@ -47,9 +46,14 @@ def read_node_features(client: Any, nodes: Graph, options: NodeFeatureOptions) -
 
 def _read_parts(parts: Parts, nodes: Graph, options: NodeFeatureOptions) -> NodeFeatures:
     placement, head = Placement(nodes.index, nodes.first_kind, options.skip, options.id), parts.head
-    node = placement.id_column(head)
-    ids = None if node is None else _joined(parts.client.gather(parts.map(partial(_ids, node))))
-    index, positions, notes = placement.positions(ids, sum(parts.lengths), f"{head.name}: the features")
+    node = placement.id_column(head, count := sum(parts.lengths))
+    if node is None and options.id is None:
+        offered = sorted({*range(head.width)} - {head.find(choice, "skip") for choice in options.skip})
+        for at in may_number_rows(head, offered, count):
+            column = _whole_column(parts, partial(Table.cells, position=at))
+            check_row_order(Table(head.name, [to_arrow(column)], [head.title(at).strip("'")]), [0], IDS_OR_NOT)
+    ids = None if node is None else _whole_column(parts, partial(Table.ids, position=node))
+    index, positions, notes = placement.positions(ids, count, f"{head.name}: the features")
     own = row_numbers(len(head)) if node is None else head.ids(node)
     sample = Placement(Index.of(own), None, options.skip, None if node is None else node + 1).place(head, own)
     columns = take_rows(sample.features, np.arange(0))
@@ -62,14 +66,8 @@ def _read_parts(parts: Parts, nodes: Graph, options: NodeFeatureOptions) -> Node
     return NodeFeatures(index, columns, [sample.notes[0], *notes, *sample.notes[1:]], deal)
 
 
-def _ids(node: int, table: Table) -> pa.ChunkedArray:
-    return to_arrow(table.ids(node))
-
-
-def _joined(columns: list[pa.ChunkedArray]) -> Column:
-    kinds = {column.type for column in columns}
-    kind = kinds.pop() if len(kinds) == 1 else pa.large_string()
-    return pa.chunked_array([chunk for column in columns for chunk in column.cast(kind).chunks], kind)
+def _whole_column(parts: Parts, read: Callable[[Table], Column]) -> Column:
+    return concatenated(*parts.client.gather(parts.map(read)))
 
 
 def _split(like: FeatureMatrix, count: int, table: Table, positions: Array) -> list[_Piece]:

@@ -168,6 +168,14 @@ def to_arrow(column: Column) -> pa.Array:
     return pa.array(column, pa.int64()) if integers else pa.array(map(str, column), pa.string())
 
 
+def concatenated(*columns: Column) -> Column:
+    """One column after another, in their `comparable` type."""
+    parts: list[Any] = comparable(*columns)
+    if isinstance(parts[0], list):
+        return [name for part in parts for name in part]
+    return pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
+
+
 def comparable(*columns: Column) -> list[Column]:
     """The columns in one type: integers, or else text, or else lists."""
     if any(isinstance(column, list) for column in columns):

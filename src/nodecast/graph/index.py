@@ -13,7 +13,7 @@ from nodecast.core.arrays import Array, Ints, frozen
 from nodecast.core.errors import InputError
 from nodecast.core.kernel import kernel
 from nodecast.graph import hashing
-from nodecast.graph.columns import Column, as_column, comparable, key, missing, to_list, to_numpy
+from nodecast.graph.columns import Column, as_column, comparable, concatenated, key, missing, to_list, to_numpy
 
 MOST_NAMES = 2**31 - 1
 _MANY = 1_000_000  # text ids from which our own hash table is worth compiling
@@ -106,15 +106,13 @@ def complete(column: Column, what: str) -> Column:
 
 def factorize(*columns: Column) -> tuple[Index, list[Ints]]:
     """The distinct names of complete columns, in order of first appearance, and each column as positions in them."""
-    parts: list[Any] = comparable(*columns)
-    if isinstance(parts[0], list):
+    if isinstance(joined := concatenated(*columns), list):
         first: dict[Any, tuple[int, Any]] = {}
-        codes = np.array([first.setdefault(key(n), (len(first), n))[0] for part in parts for n in part], np.int32)
+        codes = np.array([first.setdefault(key(name), (len(first), name))[0] for name in joined], np.int32)
         names: Column = [name for _, name in first.values()]
     else:
-        joined = pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
         names, codes = _encode(joined)
-    return Index(names), np.split(codes, np.cumsum([len(part) for part in parts])[:-1])
+    return Index(names), np.split(codes, np.cumsum([len(column) for column in columns])[:-1])
 
 
 def in_order_of_rows(index: Index, source: Ints, target: Ints, fixed: int) -> Index:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import from_edges
-from nodecast.graph.columns import Column, comparable, is_text
+from nodecast.graph.columns import Column, concatenated, is_text
 from nodecast.graph.graph import Graph
 from nodecast.graph.index import Index
 from nodecast.live.attributes import Carried
@@ -68,11 +68,7 @@ def _grown(graph: Graph, batches: Sequence[Tables]) -> tuple[Adjacency, Index]:
 
 
 def _joined(columns: list[Column]) -> Column:
-    parts: list[Any] = comparable(*columns)
-    if isinstance(parts[0], list):
-        return [name for part in parts for name in part]
-    joined = pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
-    if joined.num_chunks < 64:
+    if isinstance(joined := concatenated(*columns), list) or joined.num_chunks < 64:
         return joined
     wide = joined.cast(pa.large_string()) if is_text(joined) else joined
     return pa.chunked_array([wide.combine_chunks()])

@@ -23,7 +23,7 @@ from nodecast.tables.edge_columns import NOT_A_WEIGHT, direction_column, settled
 from nodecast.tables.edge_ends import declares_direction, ends, names_two_kinds, shared_number
 from nodecast.tables.numbers import numbers
 from nodecast.tables.table import Choice, Table
-from nodecast.tables.values import as_numbers, number_width
+from nodecast.tables.values import as_features, number_width
 
 
 @dataclass(frozen=True)
@@ -200,8 +200,7 @@ def _edge_features(table: Table, position: int) -> list[tuple[str, Floats]]:
         raise InputError(
             f"{table.name}: {title} holds no numbers or dates for --edge-feature. For kinds of edge, use --type."
         )
-    values = as_numbers(table, position, "Mend the cell, or leave it empty.").astype(np.float64)
-    values[~(abs(values) <= np.finfo(np.float32).max)] = np.nan
+    values = as_features(table, position, "Mend the cell, or leave it empty.", np.float64)
     name = title.strip("'")
     return [(name if len(values) == 1 else f"{name}[{at}]", np.ascontiguousarray(row)) for at, row in enumerate(values)]
 

@@ -23,14 +23,14 @@ from nodecast.tables.frames import is_frame
 from nodecast.tables.node_ids import check_numbered, check_row_order, distinct_ids, id_column, named_ids, row_numbers
 from nodecast.tables.numbers import numeric_share, spells_number
 from nodecast.tables.table import Choice, Table
-from nodecast.tables.values import as_categories, as_numbers, number_width
+from nodecast.tables.values import TOO_LARGE, as_categories, as_features, number_width
 
 _NEARLY_ALL = 0.9  # a column with this many distinct cells is ids or free text, and no category
 _WORDS = 100  # columns, from which an array that is nearly all zeros is taken for counts
 _VECTORS, _AT_ONCE = 65_536, 8  # the rows of vectors in one piece of work, and the pieces between freeing memory
 _FIX_CELL = "Mend the cell, leave it empty, or leave the column out with --skip."
 _NAME_IDS = "Give them a column of ids, and name it with --node-features-id; in Python, pass the ids as nodes=."
-_IDS_OR_NOT = (
+IDS_OR_NOT = (
     "If so, name it with --node-features-id. If row i is for the node named i, pass --node-features-id none. In "
     "Python, pass either as nodes=."
 )
@@ -78,7 +78,7 @@ class Placement:
         return self._from_matrix(features, nodes)
 
     def _from_matrix(self, values: Any, nodes: Any) -> Placed:
-        features = of_numbers(_sparse_if_counts(_finite(as_matrix(values, np.float32, vector=True))))
+        features = of_numbers(_sparse_if_counts(_finite_matrix(values)))
         features = replace(features, present=has_any(features))
         index, positions, notes = self.positions(nodes, features.shape[0], "The features")
         rows = np.full(len(index), -1)
@@ -96,7 +96,7 @@ class Placement:
         if node is not None:
             _check_one_header(table, node)
         elif self.id is None and nodes is None:
-            check_row_order(table, [at for at in _filled(table) if at not in skipped], _IDS_OR_NOT)
+            check_row_order(table, [at for at in _filled(table) if at not in skipped], IDS_OR_NOT)
         by_number = self.id is None and nodes is None and node is None and indexed and not table.index
         if by_number and self.index.find(row_numbers(len(table))).min() >= 0:
             nodes = row_numbers(len(table))
@@ -118,9 +118,9 @@ class Placement:
             notes.append(f"not features, being ids or free text: {names_in_brief([_name(table, at) for at in unused])}")
         return Placed(index, features, notes, dates)
 
-    def id_column(self, table: Table) -> int | None:
+    def id_column(self, table: Table, count: int = 0) -> int | None:
         if self.id is None:
-            return id_column(table, _filled(table), self.index, self.among)
+            return id_column(table, _filled(table), self.index, self.among, count)
         return None if self.id == "none" else table.find(self.id, "node-features-id")
 
     def _is_header(self, headed: Table) -> bool:
@@ -248,11 +248,10 @@ def _numbers(table: Table, widths: dict[int, int], positions: Ints, n: int) -> A
         at, first = part
         rows = slice(first, first + _VECTORS if widths[at] > 1 else None)
         own = replace(table, columns=[columns[at][rows]] * (at + 1), place=lambda row: table.place(first + row))
-        values = as_numbers(own, at, _FIX_CELL)
+        values = as_features(own, at, _FIX_CELL)
         if len(values) != widths[at] and not np.isnan(values).all():
             raise table.error(first, f"{table.title(at)} holds {len(values)} numbers, not {widths[at]}.")
-        with np.errstate(over="ignore"):
-            values = _finite(values.astype(np.float32)) if len(values) == widths[at] else np.full((1, 1), np.nan)
+        values = values if len(values) == widths[at] else np.full((1, 1), np.nan)
         if widths[at] > 1:
             numbers[positions[rows], starts[at] : starts[at] + widths[at]] = values.T
         else:
@@ -285,13 +284,17 @@ def _name(table: Table, position: int) -> str:
     return name if name and list(table.header or ()).index(name) == position else f"column {position + 1}"
 
 
-def _finite(values: Any) -> Array:
-    """In place: an infinite value becomes a gap, or in a sparse matrix a zero."""
+def _finite_matrix(given: Any) -> Any:
+    """As float32, in which an infinite value becomes a gap, or in a sparse matrix a zero."""
+    with np.errstate(over="ignore"):
+        values = as_matrix(given, np.float32, vector=True)
+    if (infinite := np.isinf(stored(values))).any():
+        if np.isfinite(stored(as_matrix(given, vector=True))[infinite]).any():
+            raise InputError(f"The features hold {TOO_LARGE}")
+        stored(values)[infinite] = np.nan
     if is_sparse(values):
-        stored(values)[~np.isfinite(stored(values))] = 0
+        np.nan_to_num(stored(values), copy=False)
         values.eliminate_zeros()
-    else:
-        values[np.isinf(values)] = np.nan
     return values
 
 

@@ -50,11 +50,12 @@ def named_ids(table: Table, offered: list[int]) -> list[int]:
     return [at for at in dict.fromkeys([*usual, *keys, *rows]) if at in offered and not _is_nested(table, at)]
 
 
-def id_column(table: Table, offered: list[int], nodes: Index, among: Bools | None = None) -> int | None:
+def id_column(table: Table, offered: list[int], nodes: Index, among: Bools | None = None, count: int = 0) -> int | None:
     """The column among `offered` that names `nodes`, or None if the rows go by their numbers.
 
     A frame's index comes first, unless it is what filtering leaves of row numbers. A column that neither an index nor
     its name marks as ids must be distinct, and name the nodes at least as well as the rows' numbers do.
+    If `table` is a sample, the whole has `count` rows.
     """
     counters = [at for at in table.index if not table.names[at] and not is_text(table.columns[at])]
     marked = [at for at in (*table.index, *named_ids(table, offered)) if at not in counters]
@@ -63,7 +64,7 @@ def id_column(table: Table, offered: list[int], nodes: Index, among: Bools | Non
     unmarked += [at for at in plain[:20] if numeric_share(table.columns[at]) < 1]
     if len({*marked, *unmarked, *counters}) == 1 and marked and table.names[marked[0]] in ("node", "id"):
         return marked[0]
-    numbered, repeating = not unnumbered(nodes, len(table), among), None
+    numbered, repeating = not unnumbered(nodes, count or len(table), among), None
     for at in dict.fromkeys([*marked, *unmarked, *counters]):
         if _is_nested(table, at):
             continue
@@ -84,12 +85,16 @@ def id_column(table: Table, offered: list[int], nodes: Index, among: Bools | Non
 
 def check_row_order(table: Table, offered: list[int], advice: str) -> None:
     """Before rows go by their numbers, ask about a column that holds those numbers in another order."""
-    count = len(table)
-    for at in offered if count >= _MANY_ROWS else ():
-        first = _row_like(table.columns[at][:_MANY_ROWS], count)  # which rules out most columns quickly
-        values = None if first is None else _row_like(table.columns[at], count)
+    for at in may_number_rows(table, offered, len(table)):
+        values = _row_like(table.columns[at], len(table))
         if values is not None and (np.diff(values) < 0).any():
             raise InputError(f"{table.name}: does {table.title(at)} hold the nodes' ids? {advice}")
+
+
+def may_number_rows(table: Table, offered: list[int], count: int) -> list[int]:
+    """The columns whose first cells could be the numbers of some of `count` rows."""
+    firsts = ((at, table.columns[at][:_MANY_ROWS]) for at in offered if count >= _MANY_ROWS)
+    return [at for at, cells in firsts if _row_like(cells, count) is not None]
 
 
 def _row_like(column: pa.ChunkedArray, count: int) -> Floats | None:

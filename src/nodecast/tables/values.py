@@ -1,6 +1,7 @@
 """What the cells of a column of features are: numbers, flags, dates, vectors or categories."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,7 @@ from nodecast.tables.dates import days, is_dates
 from nodecast.tables.numbers import numbers, numeric_share
 from nodecast.tables.table import Table
 
+TOO_LARGE = "a number beyond 3.4e38, which is the limit for features. Rescale the numbers, or take their logarithm."
 _SAMPLE = 200
 _MOSTLY = 0.75  # the share of numbers above which any other cell is a mistake, and not a category
 _GAPS = pa.array(["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n", "?"])
@@ -61,6 +63,19 @@ def as_numbers(table: Table, position: int, advice: str) -> Array:
     columns[position] = _without_units(column) if is_text(column) and not dated else column
     table = replace(table, columns=columns)
     return (days(table, position) if dated else numbers(table, position, advice))[None]
+
+
+def as_features(table: Table, position: int, advice: str, dtype: Any = np.float32) -> Array:
+    """`as_numbers` in a new array, with gaps for infinities. A number that float32 cannot hold is refused."""
+    values = as_numbers(table, position, advice)
+    with np.errstate(over="ignore"):
+        narrow = values.astype(np.float32)
+    features = narrow if dtype is np.float32 else values.astype(dtype)
+    if (infinite := np.isinf(narrow)).any():
+        for row in np.flatnonzero((infinite & np.isfinite(values)).any(axis=0))[:1]:
+            raise table.error(row, f"{table.title(position)} holds {TOO_LARGE}")
+        features[infinite] = np.nan
+    return features
 
 
 def as_categories(column: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
