@@ -204,3 +204,12 @@ def test_own_trees_keep_the_contract():
 def test_what_is_no_spanning_forest_is_refused(tree, message):
     with pytest.raises(nc.InputError, match=message):
         nc.predict(SQUARE, {"a": "x", "b": "y"}, nc.methods.WTA(tree=lambda graph, seed: tree))
+
+
+def test_a_search_starts_from_an_outside_learner_s_rough_probabilities():
+    asked = []
+    method = with_online(scores=lambda self, node: np.ones(2), approximate=lambda self: asked.append(1))
+    model = nc.learner(nc.generators.path(5), method)
+    model.learn_many({0: "a", 4: "b"})
+    model.suggest(1, label="a")
+    assert asked

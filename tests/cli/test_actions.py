@@ -100,3 +100,13 @@ def test_refusals(line, message):
     finished = run(f"predict edges.csv labels.csv {line}")
     assert (finished.exit_code, finished.stdout) == (2, "")
     assert message in finished.stderr
+
+
+def test_keep_passes_over_features_that_are_arrays():
+    np.savez("vectors.npz", embeddings=np.eye(120, 3), ids=[f"n{node}" for node in range(120)])
+    assert table("labels.csv --node-features vectors.npz --keep ticket").set_index("node").loc["n3", "ticket"] == "003"
+
+
+def test_a_named_table_of_edges_may_have_an_equals_sign_in_its_path():
+    pd.DataFrame({"source": ["n0"], "target": ["new"]}).to_csv("day=1.csv", index=False)
+    assert "new" in set(table("labels.csv --edges wire=day=1.csv")["node"])

@@ -10,6 +10,7 @@ import nodecast as nc
 from nodecast import generators
 from nodecast.api.bounds import mistake_bound
 from nodecast.cli.app import build
+from nodecast.cli.commands.evaluate import _specs
 from nodecast.evaluation.comparison import evaluate
 
 
@@ -125,3 +126,7 @@ def test_evaluate_by_class():
     assert "mean confidence %" in run("evaluate", "-m vote --shares 0.5 --by-class").stdout
     rows = json.loads(run("evaluate", "-m vote --shares 0.5 --by-class --json").stdout)
     assert sum(row["tested"] for row in rows) == pytest.approx(40)
+
+
+def test_a_method_s_options_keep_their_letter_case():
+    assert _specs(["WTA:trees=3,tree=MST, own:column=Age"]) == ["WTA:trees=3,tree=MST", " own:column=Age"]

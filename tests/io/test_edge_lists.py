@@ -172,7 +172,7 @@ def test_another_encoding(saved):
         ("a\nb\n", "one column"),
         ("# nothing\n", "no rows"),
         ("", "is empty"),
-        (gzip.compress(CLEAN.encode())[:-12], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cut short"),
     ],
 )
 def test_refusals_name_the_file_the_line_and_the_cause(saved, content, message):

@@ -42,7 +42,7 @@ def run(*arguments):
         "Embeddings of May\n\nname;a;b\n" + ROWS.replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
         "4 2\n" + ROWS.replace(",", " "),
         FRAME.to_csv(),
-        gzip.compress(FRAME.to_csv(sep="\t").encode()),
+        gzip.compress(FRAME.to_csv(sep="\t").encode(), mtime=0),
         FRAME.reset_index(names="cell_id").assign(label=[0, 0, 1, 1], note="text").to_csv(),
         FRAME.rename(columns=str).to_parquet(),
         pd.DataFrame({"embedding": list(VALUES), "id": IDS}).to_parquet(),

@@ -98,8 +98,8 @@ def test_numbers():
 
 @pytest.mark.parametrize("text", ["a\nd", "# seeds\ngene\na\n\nd\n", "rank,gene\n1,a\n2,d\n"])
 def test_a_plain_list(text):
-    assert read_ids(io.StringIO(text), graph=GRAPH)[0].to_pylist() == ["a", "d"]
-    assert read_ids(io.StringIO("#metoo\n# note\n#b\n"))[0].to_pylist() == ["#metoo", "#b"]
+    assert read_ids(io.StringIO(text), graph=GRAPH).to_pylist() == ["a", "d"]
+    assert read_ids(io.StringIO("#metoo\n# note\n#b\n")).to_pylist() == ["#metoo", "#b"]
 
 
 def test_a_word_that_may_be_a_class_needs_the_graph_or_an_answer():

@@ -11,12 +11,12 @@ from nodecast.laplacian.flow import max_flow
 from tests.graphs import awkward, parse
 
 
-@given(st.integers(0, 10_000), st.sampled_from([1, 1e-12, 0.1, 1e12]), st.booleans())
-def test_a_flow_is_feasible_and_its_sides_are_those_of_all_minimum_cuts(seed, scale, warm):
+@given(st.integers(0, 10_000), st.sampled_from([1, 1e-12, 0.1, 1e12]))
+def test_a_flow_is_feasible_and_its_sides_are_those_of_all_minimum_cuts(seed, scale):
     graph = nc.Graph.from_scipy(awkward(seed, 11).to_scipy() * scale).adjacency
     ends = np.random.default_rng(seed).permutation(graph.n_nodes)[: 2 + seed % 3]
     sources, sinks = ends[::2], ends[1::2]
-    flow = max_flow(graph, sources, sinks, max_flow(graph, sources[:1], sinks[:1]).along if warm else None)
+    flow = max_flow(graph, sources, sinks)
 
     signs = np.array(list(itertools.product([-1, 1], repeat=graph.n_nodes)))
     signs = signs[(signs[:, sources] == 1).all(axis=1) & (signs[:, sinks] == -1).all(axis=1)]

@@ -46,10 +46,8 @@ def _pick(embedding: Embedding, online: Online, free: Array, observed: Ints, lab
     pool = np.flatnonzero(free)
     targets = rng.choice(pool, min(SAMPLE, len(pool)), replace=False).astype(np.int32)
     sizes = np.bincount(component)
-    reached, unlabelled = (
-        sizes[np.unique(component[observed])].sum(),
-        _unlabelled_components(component, sizes, free, observed),
-    )
+    reached = sizes[np.unique(component[observed])].sum()
+    unlabelled = _unlabelled_components(component, sizes, free, observed)
     candidates = _candidates(embedding, free, unlabelled[:count], rng)
     uncertainty = _uncertainties(embedding, online, observed[:labels], np.concatenate([candidates, targets]))
     usual = _mean_uncertainty(uncertainty[len(candidates) :])

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodecast.api.prediction import STATUSES
+from nodecast.api.prediction import GIVEN, PREDICTED, STATUSES, UNREACHABLE
 from nodecast.api.result import Result
 from nodecast.core.arrays import Array, Bools, Floats
 from nodecast.core.types import Label, Node
@@ -70,8 +70,8 @@ def values_table(graph: Graph, given: Labels, values: Floats) -> tuple[pa.Table,
     rows = index.find(given.nodes.column)
     values = np.append(values, np.zeros(len(index) - graph.n_nodes))
     values[rows] = given.classes.values.astype(float)[given.codes]
-    status = np.where(np.isnan(values), STATUSES.index("unreachable"), STATUSES.index("predicted"))
-    status[rows] = STATUSES.index("given")
+    status = np.where(np.isnan(values), UNREACHABLE, PREDICTED)
+    status[rows] = GIVEN
     return pa.table({"node": to_arrow(index.column), "value": values, "status": _statuses(status)}), status
 
 

@@ -82,7 +82,8 @@ class Prediction:
     def status_codes(self) -> Array:
         """`status` as integers: 0 for given, 1 for predicted and 2 for unreachable."""
         status = np.where(self.codes < 0, UNREACHABLE, PREDICTED).astype(np.int8)
-        status[self.task.nodes] = status[self.graph.n_nodes + np.flatnonzero(self.codes[self.graph.n_nodes :] >= 0)] = 0
+        lacking = status[self.graph.n_nodes :]
+        status[self.task.nodes] = lacking[lacking == PREDICTED] = GIVEN
         return frozen(status)
 
     @cached_property

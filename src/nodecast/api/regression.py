@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nodecast.api.interpolation import finite_numbers
-from nodecast.api.prediction import STATUSES
+from nodecast.api.prediction import GIVEN, PREDICTED, STATUSES, UNREACHABLE
 from nodecast.core.errors import whole_number
 from nodecast.core.numbers import checked_share
 from nodecast.core.types import GraphLike, LabelsLike
@@ -60,8 +60,8 @@ def regress(graph: GraphLike, values: LabelsLike, coverage: float = 0.9, seed: i
     found = numeric.regress(own.adjacency, attributes, *given, coverage, seed, first_kind=own.first_kind)
     index = own.index.extended(known.nodes.take(np.flatnonzero(~inside)))
     columns = {name: np.append(getattr(found, name), numbers[~inside]) for name in ("value", "low", "high")}
-    status = np.where(np.isnan(columns["value"]), STATUSES.index("unreachable"), STATUSES.index("predicted"))
-    status[positions[inside]] = status[own.n_nodes :] = STATUSES.index("given")
+    status = np.where(np.isnan(columns["value"]), UNREACHABLE, PREDICTED)
+    status[positions[inside]] = status[own.n_nodes :] = GIVEN
     table = pd.DataFrame(columns, pd.Index(index.values, name="node", tupleize_cols=False))
     table["status"] = np.array(STATUSES, object)[status]
     table.attrs = found.info | {"notes": [*attributes.notes, *found.info["notes"]]}

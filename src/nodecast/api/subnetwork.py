@@ -41,10 +41,7 @@ class Subnetwork(NamedTuple):
         if sets.labels is not None:
             labels = np.repeat([*map(str, to_list(sets.labels.column))], [len(one.members) for one in ranking.queries])
             columns["member_of"] = pd.Series(labels, members).groupby(level=0).agg("; ".join).reindex(positions).array
-        return cls(
-            graph,
-            pd.DataFrame(columns).join(table.reindex(positions).reset_index(drop=True)),
-        )
+        return cls(graph, pd.DataFrame(columns).join(table.reindex(positions).reset_index(drop=True)))
 
     def plot(self, path: str, seed: int) -> None:
         from nodecast.plot import canvas

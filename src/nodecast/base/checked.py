@@ -6,7 +6,7 @@ from nodecast.base.method import Method, Online
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import Fit, Task
 from nodecast.base.validation import checked_fit, checked_row
-from nodecast.core.arrays import Floats, Ints
+from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError
 
 
@@ -31,6 +31,9 @@ class _Checked(Online):
     def probabilities(self, node: int) -> Floats | None:
         row, what = self._online.probabilities(node), f"The online probabilities of the method {self.method}"
         return None if row is None else checked_row(row, self.revealed.n_codes, what)
+
+    def approximate(self) -> Array | None:
+        return self._online.approximate()
 
     def learn(self, node: int, code: int) -> None:
         self._online.learn(node, code)

@@ -195,7 +195,17 @@ class Online(ABC):
         return self.method.run(task)
 
 
-class Refit(Online):
+class Stateless(Online):
+    """A learner that reads the labels from `revealed` when it is asked, and need not be told of them."""
+
+    def learn(self, node: int, code: int) -> None:
+        pass
+
+    def forget(self, node: int, code: int) -> None:
+        pass
+
+
+class Refit(Stateless):
     """The learner of a method that only fits in batch."""
 
     def __init__(self, method: Method, revealed: Revealed) -> None:
@@ -208,12 +218,6 @@ class Refit(Online):
     def probabilities(self, node: int) -> Floats | None:
         probabilities = self._current().probabilities
         return None if probabilities is None else self.revealed.by_code(probabilities[node])
-
-    def learn(self, node: int, code: int) -> None:
-        pass
-
-    def forget(self, node: int, code: int) -> None:
-        pass
 
     def fit(self, task: Task) -> Fit:
         return self._current()

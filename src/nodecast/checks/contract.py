@@ -171,11 +171,8 @@ def forgetting(method: Method, case: Case) -> None:
 @_check(_random(10, all_labelled=True))
 def replay_equals_loop(method: Method, case: Case) -> None:
     """replay gives what a loop of predict and learn does, and predicting changes no later answer."""
-    played, model, predictions = (
-        replay(case.taught(method, {}), case.labels, case.labels.keys()),
-        case.taught(method, {}),
-        [],
-    )
+    played = replay(case.taught(method, {}), case.labels, case.labels.keys())
+    model, predictions = case.taught(method, {}), []
     for node, label in case.labels.items():
         _online(model)
         predictions.append(model.predict(node))

@@ -9,13 +9,12 @@ from nodecast.core.notes import warning
 
 def read_batch(graph: "nc.Graph", options: GraphOptions, path: str | None, replacing: bool) -> "nc.Graph":
     """The edges and node features that `options` and `path` name, read as those of `graph` were."""
-    from nodecast.graph.graph import Graph, changed
+    from nodecast.graph.graph import changed, edgeless
     from nodecast.live.batches import from_files
-    from nodecast.live.pairs import no_edges
     from nodecast.tables.edges import EdgeOptions
 
     if path is None and not options.edges:
-        nodes = Graph(no_edges(graph.n_nodes), graph.index)
+        nodes = edgeless(graph.index)
         return options.read(options.nodes.node_features, nodes, changed(nodes, node_features=graph.node_features))
     info, given = graph.info, {"repeats": options.repeats, "min_weight": options.min_weight}
     given = {name: value for name, value in given.items() if value is not None}

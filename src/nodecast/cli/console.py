@@ -11,7 +11,7 @@ from typing import Any
 from nodecast.core.notes import is_warning
 from nodecast.core.progress import Advance, listening
 
-COMPILING = "Compiling for this machine. It takes some seconds, and only the first run needs it."
+COMPILING = "Compiling for this machine. It takes some seconds, once for each kind of job."
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _quiet = ContextVar("quiet", default=False)

@@ -11,6 +11,7 @@ from nodecast.core.errors import InputError
 from nodecast.core.progress import progress
 
 if TYPE_CHECKING:
+    from nodecast.io.node_features import NodeFeatureOptions
     from nodecast.tables.features import Features
     from nodecast.tables.table import Table
 
@@ -121,20 +122,21 @@ class GraphOptions:
         return self.points.features
 
     @property
-    def for_points(self) -> dict[str, Any]:
-        return {"-k": self.points.neighbours, "--metric": self.points.metric, "--exact": self.points.exact_search}
+    def files(self) -> list[str | None]:
+        """Those that the options name."""
+        return [self.nodes.node_features, *(self.edges or ())]
 
     @property
-    def for_attributes(self) -> dict[str, Any]:
-        """The options that make a graph carry more than its undirected edges."""
-        kinds = {"--directed": self.directed, "--type": self.type, "--edges": self.edges, "--signed": self.signed}
-        return kinds | {"--edge-feature": self.edge_features, "--node-features": self.nodes.node_features}
+    def for_points(self) -> dict[str, Any]:
+        return {"-k": self.points.neighbours, "--metric": self.points.metric, "--exact": self.points.exact_search}
 
     @property
     def for_edges(self) -> dict[str, Any]:
         columns = {"--source": self.source, "--target": self.target, "--weight": self.weight}
         weights = {"--distances": self.distances, "--min-weight": self.min_weight, "--repeats": self.repeats}
-        return columns | weights | {"--bipartite": self.bipartite} | self.for_attributes
+        kinds = {"--directed": self.directed, "--type": self.type, "--edges": self.edges, "--signed": self.signed}
+        features = {"--edge-feature": self.edge_features, "--node-features": self.nodes.node_features}
+        return columns | weights | {"--bipartite": self.bipartite} | kinds | features
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -142,13 +144,26 @@ class GraphOptions:
         own = {name: value for name, value in vars(self).items() if name not in ("edges", "nodes", "file", "points")}
         return {"format": own.pop("graph_format")} | own | vars(self.nodes) | vars(self.file)
 
+    @property
+    def feature_options(self) -> "NodeFeatureOptions":
+        from nodecast.io.formats import Dialect
+        from nodecast.io.node_features import NodeFeatureOptions
+
+        own, file = self.nodes, self.file
+        dialect = Dialect(own.node_features_delimiter, file.encoding, own.node_features_sheet, file.verbatim)
+        return NodeFeatureOptions(
+            own.node_features, own.skip or (), own.node_features_id, own.node_features_header, dialect
+        )
+
     def tables(self, path: str | None, content: Any = None) -> Any:
         """The file of edges, or with --edges a mapping from each type to its file. `content` stands for `path`."""
         if not self.edges:
             return path if content is None else content
         tables: dict[str, Any] = {}
         for word in [*filter(None, [path]), *self.edges]:
-            name, _, file = ("", "", word) if Path(word).exists() else word.rpartition("=")
+            name, _, file = (
+                word.partition("=") if "=" in word and not Path(word).expanduser().exists() else ("", "", word)
+            )
             name = name or Path(file).name.partition(".")[0]
             if name in tables:
                 raise InputError(f"Two tables of edges would be the type {name!r}. Name one, as in --edges TYPE=FILE.")

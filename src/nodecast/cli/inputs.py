@@ -9,6 +9,7 @@ import nodecast as nc
 from nodecast.cli import stores, summary
 from nodecast.cli.graph_options import GraphOptions
 from nodecast.cli.label_options import LabelOptions, LabelsPath, check_classes
+from nodecast.cli.options import check_pipes
 from nodecast.core.errors import InputError
 from nodecast.core.progress import progress
 
@@ -48,17 +49,6 @@ class Inputs:
         return self.labels is not None or self.label_options.label is not None
 
     @property
-    def paths(self) -> list[str | None]:
-        options = self.graph_options
-        return [
-            self.graph,
-            self.labels,
-            self.label_options.aliases,
-            options.nodes.node_features,
-            *(options.edges or ()),
-        ]
-
-    @property
     def labels_path(self) -> str | None:
         """With --label, the file of node features may hold the labels."""
         return self.labels or (self.graph_options.nodes.node_features if self.has_labels else None)
@@ -70,8 +60,7 @@ class Inputs:
 
     def read_any(self, numeric: bool = False) -> "tuple[nc.Graph, nc.Labels | None]":
         """The graph, and labels if any were named, of any number of classes."""
-        if self.paths.count("-") > 1:
-            raise InputError("Only one file can be standard input (-).")
+        check_pipes(self.graph, self.labels, self.label_options.aliases, *self.graph_options.files)
         if not self.has_labels and stores.is_store(self.graph):
             graph, stored = self._read_stored(numeric)
             return graph, stored if len(stored) else None
@@ -90,7 +79,7 @@ class Inputs:
         graph, labels = read(numeric)
         assert labels is not None
         if not (numeric and len(labels)):
-            check_classes(self.labels or self.graph, labels)
+            check_classes(self.labels_path or self.graph, labels)
         return graph, labels
 
     def _read_stored(self, numeric: bool) -> "tuple[nc.Graph, nc.Labels]":

@@ -79,7 +79,8 @@ def kept_columns(
     lacking = next(name for name in wanted if name not in found)
     raise InputError(
         f"There is no column {lacking!r} for --keep among the labels, features or aliases. "
-        f"{'; '.join(seen) or 'None of them is a table'}. A pipe is not searched: save it as a file."
+        f"{'; '.join(seen) or 'None of them is a table'}. Pipes, stores and saved graphs are not searched: give "
+        "the table as a file."
     )
 
 
@@ -92,10 +93,12 @@ def _tables(
     """
     from nodecast.cli.stores import is_store
     from nodecast.io.aliases import Aliases
+    from nodecast.io.arrays import is_numpy
     from nodecast.io.formats import Dialect, load, opened, read_table
     from nodecast.io.graph_tables import GraphTables
     from nodecast.io.labels import LabelReader, known_ids
     from nodecast.io.node_features import SHEETS
+    from nodecast.io.source import Source
     from nodecast.tables.labelling import node_column
     from nodecast.tables.node_ids import id_column, row_numbers
     from nodecast.tables.table import Table
@@ -118,12 +121,17 @@ def _tables(
         columns = map(table.cells, range(table.width))
         return max(columns, key=lambda cells: len(set(graph.index.find(cells).tolist())))
 
-    file, nodes, reader = edges.file, edges.nodes, LabelReader(header=labels.labels_header, dialect=labels.dialect)
-    plain = Dialect(None, file.encoding, None, file.verbatim)
-    if is_file(nodes.node_features):
-        dialect = replace(plain, delimiter=nodes.node_features_delimiter, sheet=nodes.node_features_sheet)
-        if isinstance(content := load(nodes.node_features, dialect, nodes.node_features_header, SHEETS), Table):
-            yield content, nodes.node_features_header, partial(own_ids, nodes.node_features_id)
+    def loaded(path: str, *arguments: Any) -> Any:
+        """Arrays have no columns to keep."""
+        source = opened(path)
+        return None if isinstance(source, Source) and is_numpy(source.data) else load(source, *arguments)
+
+    file, reader = edges.file, LabelReader(header=labels.labels_header, dialect=labels.dialect)
+    nodes, plain = edges.feature_options, Dialect(None, file.encoding, None, file.verbatim)
+    if is_file(nodes.source) and isinstance(
+        content := loaded(nodes.source, nodes.dialect, nodes.header, SHEETS), Table
+    ):
+        yield content, nodes.header, partial(own_ids, nodes.id)
     if is_file(files[1]):
         content = replace(reader, first_node=labels.first_node).load(opened(files[1]))
         if isinstance(content, GraphTables):
@@ -134,7 +142,7 @@ def _tables(
         yield read_table(labels.aliases, plain), None, alias_ids
     if is_file(files[0]) and (edges.features or files[1] is None):
         dialect = replace(plain, delimiter=file.delimiter, sheet=file.sheet, format=edges.graph_format)
-        if isinstance(content := load(files[0], dialect, file.header), GraphTables):
+        if isinstance(content := loaded(files[0], dialect, file.header), GraphTables):
             yield content.nodes, None, partial(own_ids, 1 + content.id_column(file.id))
         elif isinstance(content, Table) and edges.features:
             yield content, file.header, partial(own_ids, file.id)

@@ -22,6 +22,8 @@ def switch(flags: str, help: str) -> Any:
 
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same output.")]
 Verbatim = Annotated[bool, switch("--verbatim", "Do not guard CSV cells such as =1+1 with an apostrophe.")]
+Scores = Annotated[bool, switch("--scores", "Add a column with each class's probability.")]
+Numeric = Annotated[bool, switch("--numeric", "The labels are measurements: report RMSE and R2.")]
 AllNodes = Annotated[bool, switch("--all-nodes", "With --bipartite, write rows for both kinds of node.")]
 Id = Annotated[str | None, text("NAME", "The attribute of a graph file, or column of features, with the ids.", "--id")]
 Encoding = Annotated[str | None, text("NAME", "The encoding of text files, if not UTF-8: cp1252, ...", "--encoding")]
@@ -35,6 +37,11 @@ def refuse_given(options: dict[str, Any], flag: str, flagged: bool) -> None:
     """Refuse any of `options` that was given, since it does not go with `flag`, or else needs it."""
     for option in given(options):
         raise InputError(f"{option} {'does not go with' if flagged else 'needs'} {flag}.")
+
+
+def check_pipes(*paths: str | None) -> None:
+    if paths.count("-") > 1:
+        raise InputError("Only one file can be standard input (-).")
 
 
 @dataclass(frozen=True, kw_only=True)

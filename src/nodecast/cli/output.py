@@ -52,10 +52,15 @@ class Output:
             say(f"Wrote {self.output}")
 
 
-def check_side_file(option: str, name: str) -> None:
-    """For a picture or a report beside the result: refuse standard output, and any of the command's other files."""
-    from nodecast.io.atomic import check_writable
+def check_side_files(plot: str | None = None, report: str | None = None) -> None:
+    """Refuse at once a picture or a report that cannot be made."""
+    if "-" in (plot, report):
+        raise InputError(f"{'--plot' if plot == '-' else '--report'} needs the name of a file.")
+    if plot is not None:
+        from nodecast.plot.canvas import check_picture
 
-    if name == "-":
-        raise InputError(f"{option} needs the name of a file.")
-    check_writable(name)
+        check_picture(plot)
+    if report is not None:
+        from nodecast.evaluation.report.page import check_report
+
+        check_report(report)

@@ -18,11 +18,9 @@ _PATIENCE = 10  # seconds
 
 
 def predict_on_cluster(address: str, inputs: Inputs, method: "Method", seed: int) -> "nc.Result":
-    from nodecast.cluster.graph import nodes_only
     from nodecast.cluster.loading import distribute_graph
     from nodecast.cluster.methods import on_cluster, predict_distributed
-    from nodecast.io.formats import Dialect
-    from nodecast.io.node_features import NodeFeatureOptions
+    from nodecast.graph.graph import edgeless
     from nodecast.tables.edges import EdgeOptions
 
     given, method, inputs = inputs.graph_options, on_cluster(method), inputs.shifted()
@@ -31,19 +29,14 @@ def predict_on_cluster(address: str, inputs: Inputs, method: "Method", seed: int
         raise InputError("With --scheduler, name a file of labels after the edges: GRAPH LABELS.")
     said = {name: value for name, value in given.arguments.items() if value is not None}
     options = EdgeOptions(**{field.name: said[field.name] for field in fields(EdgeOptions) if field.name in said})
-    nodes, file = given.nodes, given.file
-    dialect = Dialect(nodes.node_features_delimiter, file.encoding, nodes.node_features_sheet, file.verbatim)
-    features = NodeFeatureOptions(
-        nodes.node_features, nodes.skip or (), nodes.node_features_id, nodes.node_features_header, dialect
-    )
     distributed = require("distributed", "cluster", "A cluster")
     try:
         client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
     with client:
-        held = distribute_graph(client, given.tables(inputs.graph), options, features)
+        held = distribute_graph(client, given.tables(inputs.graph), options, given.feature_options)
         summary.describe_graph(", ".join(filter(None, [inputs.graph, *(given.edges or ())])), held.graph)
-        labels = inputs.label_options.read(path, nodes_only(held.graph.index, held.graph.info))
+        labels = inputs.label_options.read(path, edgeless(held.graph.index, held.graph.info))
         check_classes(path, labels)
         return predict_distributed(held, labels, method, seed)

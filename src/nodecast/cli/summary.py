@@ -98,7 +98,9 @@ def describe_queue(result: Result, label: str, probabilities: Any, precision: fl
 
 
 def describe_sets(result: Result, sets: Any, coverage: float) -> None:
-    if len(sizes := sets[result.status_codes == 1].sum(axis=1)):
+    from nodecast.api.prediction import PREDICTED
+
+    if len(sizes := sets[result.status_codes == PREDICTED].sum(axis=1)):
         sized = f"{sizes.mean():.2f} classes on average; {(sizes == 1).mean():.0%} have just one"
         say(f"Sets for {100 * coverage:g}% coverage: {sized}", _doubts(result, "The sets' coverage"))
 

@@ -1,16 +1,12 @@
 """The `Graph` of a result from a cluster: it has what is known of the nodes, and refuses what needs more."""
 
-from collections.abc import Mapping
 from typing import Any, NoReturn, cast
-
-import numpy as np
 
 from nodecast.cluster.operator import ClusterOperator
 from nodecast.core.errors import InputError
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.graph.graph import Graph
-from nodecast.graph.index import Index
 
 
 def _refuse(what: str) -> NoReturn:
@@ -30,11 +26,6 @@ class _RemoteAdjacency:
 
 def remote_adjacency(operator: ClusterOperator) -> Adjacency:
     return cast(Adjacency, _RemoteAdjacency(operator))
-
-
-def nodes_only(index: Index, info: Mapping[str, Any]) -> Graph:
-    """A graph without edges, for the readers of labels and features."""
-    return Graph(Adjacency(np.zeros(len(index) + 1, np.int64), np.empty(0, np.int32), np.empty(0)), index, info)
 
 
 class RemoteGraph(Graph):

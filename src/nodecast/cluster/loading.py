@@ -13,7 +13,7 @@ from nodecast.cluster import attributes
 from nodecast.cluster.attributes import ClusterAttributes
 from nodecast.cluster.distributed import Distributed, share
 from nodecast.cluster.features import read_node_features
-from nodecast.cluster.graph import nodes_only, remote_adjacency
+from nodecast.cluster.graph import remote_adjacency
 from nodecast.cluster.operator import ClusterOperator
 from nodecast.cluster.partitions import Parts
 from nodecast.core.arrays import Ints
@@ -23,7 +23,7 @@ from nodecast.graph.adjacency import Edges
 from nodecast.graph.assembly import Repeats, assemble, clean_rows
 from nodecast.graph.columns import Column
 from nodecast.graph.edge_list import EdgeList, without_light_edges
-from nodecast.graph.graph import Graph
+from nodecast.graph.graph import Graph, edgeless
 from nodecast.graph.index import Index, factorize
 from nodecast.graph.joining import as_type
 from nodecast.graph.relations import strong_rows
@@ -61,7 +61,7 @@ def distribute_graph(client: Any, edges: Any, options: EdgeOptions, features: No
     if not counts["given"]:
         raise InputError("The table has no edges.")
     index, respelled = one_spelling(names) or (names, None)
-    if found := read_node_features(client, nodes_only(index, info | {"notes": []}), features):
+    if found := read_node_features(client, edgeless(index, info | {"notes": []}), features):
         index, info["notes"] = found.nodes, [*info["notes"], *found.notes]
 
     count = min(max(-(-2 * counts["given"] // BLOCK_ROWS), sum(client.nthreads().values()), 1), len(index))

@@ -18,9 +18,9 @@ from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError
 from nodecast.evaluation.measures import Predictions
 from nodecast.evaluation.truth import Truth
-from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.graph.columns import as_column, to_list
+from nodecast.graph.graph import edgeless
 from nodecast.laplacian.interpolation import minimiser
 from nodecast.methods import resolve
 from nodecast.methods.auto import Auto
@@ -61,7 +61,7 @@ class OfMethod(Candidate):
         return [OfMethod(f"{self.name}, {part} alone", self.method, part) for part in PARTS]
 
     def predict(self, truth: Truth, given: Array, tested: Array, seed: int) -> Predictions:
-        task = replace(self._seen(truth.task), nodes=truth.task.nodes[given], codes=truth.task.codes[given], seed=seed)
+        task = replace(self._seen(truth), nodes=truth.task.nodes[given], codes=truth.task.codes[given], seed=seed)
         if truth.values is None:
             return self._classify(task, truth.task.nodes[tested], truth.positive)
         return self._regress(task, truth.values[given], truth.task.nodes[tested], truth.values[tested])
@@ -69,14 +69,16 @@ class OfMethod(Candidate):
     def learner(self, truth: Truth, seed: int) -> Player:
         return Learner(truth.graph, self.method, None, seed)
 
-    def _seen(self, task: Task) -> Task:
+    def _seen(self, truth: Truth) -> Task:
+        task = truth.task
         if not self.method.uses_attributes:
             return replace(task, attributes=Attributes())
         if self.alone == "graph":
             return replace(task, attributes=replace(task.attributes, features=None))
         if self.alone == "features":
-            edgeless = Adjacency(np.zeros_like(task.graph.indptr), task.graph.indices[:0], task.graph.weights[:0])
-            return replace(task, graph=edgeless, attributes=replace(task.attributes, relations=()))
+            return replace(
+                task, graph=edgeless(truth.graph.index).adjacency, attributes=replace(task.attributes, relations=())
+            )
         return task
 
     def _classify(self, task: Task, nodes: Ints, positive: int | None) -> Predictions:

@@ -13,7 +13,7 @@ from nodecast.api.queries import queries, usable_attributes
 from nodecast.base import metrics
 from nodecast.core.arrays import Floats, Ints
 from nodecast.core.errors import InputError, whole_number
-from nodecast.core.numbers import real_number
+from nodecast.core.numbers import checked_share
 from nodecast.core.progress import listening, progress
 from nodecast.diffusion.spmm import product
 from nodecast.evaluation import uncertainty
@@ -90,8 +90,7 @@ def try_ranking(graph: Any, positives: Any, negatives: Any, share: float, repeat
     import pandas as pd
 
     repeats, k, seed = whole_number("repeats", repeats, 1), whole_number("k", k, 1), whole_number("seed", seed)
-    if not 0 < real_number("share", share, 0, 1) < 1:
-        raise InputError(f"share must be between 0 and 1, not {share!r}.")
+    checked_share("share", share)
     graph, sets, rng = as_graph(graph), Sets.of(positives), np.random.default_rng(seed)
     whole, notes = queries(graph, sets, negatives)
     attributes = usable_attributes(graph, sets, whole)

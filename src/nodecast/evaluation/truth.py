@@ -12,14 +12,13 @@ from nodecast.api.prediction import class_code
 from nodecast.base.metrics import rare_class
 from nodecast.base.task import Task
 from nodecast.core.arrays import Array, Floats
-from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.graph.columns import Column, select, to_list
-from nodecast.graph.graph import Graph, changed
+from nodecast.graph.graph import Graph, changed, with_nodes
 from nodecast.graph.labels import Labels
 from nodecast.graph.leaks import checked_attributes
 from nodecast.graph.matching import match
-from nodecast.graph.node_features import padded, with_isolated, without_columns
+from nodecast.graph.node_features import with_isolated, without_columns
 
 _DOMINANT = 0.75  # a share of the labels in one class, from which the error says little about a rare one
 
@@ -74,12 +73,7 @@ def _for_learners(graph: Graph, checked: Attributes, lacking: Column) -> Graph:
     if (features := graph.node_features) is not None:
         leaks = set(features.columns) - set(checked.features.columns if checked.features else ())
         graph = changed(graph, node_features=without_columns(features, leaks)) if leaks else graph
-    if not len(lacking):
-        return graph
-    index, (indptr, indices, weights) = graph.index.extended(lacking), graph.adjacency.arrays
-    adjacency = Adjacency(np.pad(indptr, (0, len(lacking)), "edge"), indices, weights)
-    features = graph.node_features and padded(graph.node_features, len(index))
-    return changed(graph, adjacency=adjacency, index=index, point_set=None, node_features=features)
+    return with_nodes(graph, graph.index.extended(lacking)) if len(lacking) else graph
 
 
 def _objective(labels: Labels, find: Any) -> tuple[str, int | None]:

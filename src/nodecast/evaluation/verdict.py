@@ -57,11 +57,7 @@ def cross_validated(truth: Truth, seed: int) -> dict[str, Any]:
 
 
 def _out_of_fold(truth: Truth, seed: int) -> tuple[Array, Predictions]:
-    graph, total, (method,) = (
-        truth.task.graph,
-        len(truth.labels),
-        candidates(DEFAULT),
-    )
+    graph, total, (method,) = truth.task.graph, len(truth.labels), candidates(DEFAULT)
     n_folds = min(FOLDS if graph.n_edges + 10 * graph.n_nodes <= LARGE else FEWER_FOLDS, total)
     rare = total if truth.measure != "average_precision" else np.count_nonzero(truth.task.codes == truth.positive)
     run = min(n_folds, math.ceil(n_folds * max(ENOUGH / total, ENOUGH_RARE / rare)))

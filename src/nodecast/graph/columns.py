@@ -76,6 +76,13 @@ def is_text(array: pa.ChunkedArray) -> bool:
     return pa.types.is_string(array.type) or pa.types.is_large_string(array.type)
 
 
+def share_matching(cells: pa.ChunkedArray, pattern: str) -> float:
+    """Of the cells of text that are not null; 0 if there are none."""
+    import pyarrow.compute as pc
+
+    return pc.mean(pc.match_substring_regex(cells, pattern)).as_py() or 0.0
+
+
 def _typed(array: Any) -> "pa.ChunkedArray | None":
     """An Arrow array as int64 or text, if it is either. Whole floats are integers that a NaN forced into floats."""
     import pyarrow.compute as pc

@@ -492,6 +492,23 @@ def graph_of_object(graph: GraphObject, weight: str | None, repeats: Repeats) ->
     return noted(graph_of_rows(graph.nodes, graph.rows(weight), repeats), graph.unused(weight) if weight else [])
 
 
+def edgeless(index: Index, info: Mapping[str, Any] | None = None, **parts: Any) -> Graph:
+    """These nodes without edges, and with any further arguments of the constructor."""
+    return Graph(
+        Adjacency(np.zeros(len(index) + 1, np.int64), np.zeros(0, np.int32), np.zeros(0)), index, info, **parts
+    )
+
+
+def with_nodes(graph: Graph, index: Index) -> Graph:
+    """The graph on `index`, whose nodes after the graph's own have neither edges nor features."""
+    if not (count := len(index) - graph.n_nodes):
+        return changed(graph, index=index)
+    indptr, indices, weights = graph.adjacency.arrays
+    adjacency = Adjacency(np.pad(indptr, (0, count), "edge"), indices, weights)
+    features = graph.node_features and padded(graph.node_features, len(index))
+    return changed(graph, adjacency=adjacency, index=index, point_set=None, node_features=features)
+
+
 def rows_of(graph: Graph) -> EdgeList:
     """Rows that give the graph, whether or not it kept its own."""
     return EdgeList.behind(graph.adjacency, graph.info) if graph.edge_list is None else graph.edge_list
@@ -513,13 +530,11 @@ def featured(
     graph: Graph, index: Index, features: FeatureMatrix, notes: Sequence[str], dates: Sequence[str] = ()
 ) -> Graph:
     """The graph with `features`, whose rows are its own nodes and then any others of `index`."""
-    n, (indptr, indices, weights) = len(index), graph.adjacency.arrays
-    if graph.point_set and n > graph.n_nodes:
+    if graph.point_set and len(index) > graph.n_nodes:
         raise InputError(f"The features name the node {index[graph.n_nodes]!r}, which is not one of the points.")
-    old = graph.node_features and without_columns(padded(graph.node_features, n), features.columns)
-    if n > graph.n_nodes:
-        graph = changed(graph, adjacency=Adjacency(np.pad(indptr, (0, n - graph.n_nodes), "edge"), indices, weights))
-    graph, before = changed(graph, index=index, node_features=side_by_side(old, features)), graph.info.get("dates", [])
+    graph = with_nodes(graph, index)
+    old = graph.node_features and without_columns(graph.node_features, features.columns)
+    graph, before = changed(graph, node_features=side_by_side(old, features)), graph.info.get("dates", [])
     dates = [*(name for name in before if name not in features.columns), *dates]
     return noted(graph, notes, **({"dates": dates} if dates or before else {}))
 

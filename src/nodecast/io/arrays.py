@@ -23,17 +23,25 @@ _USUAL = {
 }
 
 
-def parse_numpy(name: str, data: bytes, variable: str | None, role: Role) -> Table | Matrix:
+def is_numpy(data: bytes) -> bool:
+    return data.startswith(b"\x93NUMPY") or (data.startswith(b"PK") and b".npy" in data[:256])
+
+
+def dense_arrays(name: str, data: bytes) -> dict[str, Any] | None:
+    """Those of an .npz file by name, or an .npy file's under the empty name. None if it holds a sparse matrix."""
     try:
         loaded = np.load(io.BytesIO(data), allow_pickle=False)
-        if not isinstance(loaded, np.ndarray) and {"format", "shape", "data"} <= set(loaded):
-            return parse_npz(name, data)
-        arrays = {"": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-    except InputError:
-        raise
-    except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error):
-        raise InputError(f"{name} is damaged, or holds Python objects. Save numbers or text with numpy.save.") from None
-    return _content(name, "NumPy", arrays, variable, role, 0)
+        if isinstance(loaded, np.ndarray):
+            return {"": loaded}
+        return None if {"format", "shape", "data"} <= set(loaded) else dict(loaded)
+    except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        cause = "holds Python objects, which are not loaded" if "pickle" in str(error) else "is damaged or cut short"
+        raise InputError(f"{name} {cause}. Save numbers with numpy.save, and text as an array of str.") from None
+
+
+def parse_numpy(name: str, data: bytes, variable: str | None, role: Role) -> Table | Matrix:
+    arrays = dense_arrays(name, data)
+    return parse_npz(name, data) if arrays is None else _content(name, "NumPy", arrays, variable, role, 0)
 
 
 def parse_matlab(name: str, data: bytes, variable: str | None, role: Role) -> Table | Matrix:

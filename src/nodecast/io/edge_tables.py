@@ -97,9 +97,8 @@ class EdgeReader:
             earlier = replace(earlier, source=None, target=None, weight="none" if earlier.unweighted else None)
         given = {key: value for key, value in vars(self.options).items() if value != getattr(unset, key)}
         options = replace(replace(earlier, **given), repeats=graph.info.get("repeats"), min_weight=None, partial=True)
-        more = replace(self, options=replace(unset, partial=True) if isinstance(content, Saved) else options).read(
-            content
-        )
+        options = replace(unset, partial=True) if isinstance(content, Saved) else options
+        more = replace(self, options=options).read(content)
         what = getattr(content, "name", "The new graph")
         if (reading or {}).get("weight") not in (None, "none") and len(rows_of(more)) and rows_of(more).weight is None:
             raise InputError(f"{what} has no weights, but the graph's edges have. Name their column with --weight.")

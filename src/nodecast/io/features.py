@@ -1,9 +1,6 @@
 """Read a row of numbers for each node: a table, NumPy's .npy or .npz, or a sparse matrix."""
 
-import io
 import re
-import zipfile
-import zlib
 from collections.abc import Sequence
 from typing import IO, Any
 
@@ -11,6 +8,7 @@ import numpy as np
 
 from nodecast.core.errors import InputError
 from nodecast.core.types import TableSource
+from nodecast.io.arrays import dense_arrays, is_numpy
 from nodecast.io.formats import Dialect, load, opened
 from nodecast.io.graph_tables import GraphTables
 from nodecast.io.matrices import Matrix
@@ -19,7 +17,6 @@ from nodecast.io.source import Source
 from nodecast.tables.features import FeatureColumns, Features, table_features
 from nodecast.tables.table import Choice
 
-_NPY = b"\x93NUMPY"
 _VALUES, _IDS = ("x", "features", "embeddings"), ("ids", "id", "nodes", "names")
 _WORD2VEC = re.compile(rb"\d+ (\d+)\r?\n([^\n]*)")  # the numbers of rows and of features, then the first row
 
@@ -91,20 +88,10 @@ def read_features(
 
 def from_numpy(source: Source, id: Choice) -> Features | None:
     """None unless the file holds dense arrays."""
-    name, data = source.name, source.data
-    if not data.startswith(_NPY) and not (data.startswith(b"PK") and b".npy" in data[:256]):
+    name = source.name
+    if not is_numpy(source.data) or (arrays := dense_arrays(name, source.data)) is None:
         return None
-    try:
-        loaded = np.load(io.BytesIO(data), allow_pickle=False)
-        if not isinstance(loaded, np.ndarray) and {"format", "shape", "data"} <= set(loaded):
-            return None
-        arrays = {"features": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        cause = (
-            "It holds Python objects, which are not loaded" if "pickle" in str(error) else "It is damaged or cut short"
-        )
-        raise InputError(f"{name}: {cause}. Save the numbers with numpy.save, and ids as an array of str.") from None
-
+    arrays = {key or "features": array for key, array in arrays.items()}
     listing = ", ".join(f"{key!r} of the shape {np.shape(array)}" for key, array in arrays.items())
     tables = [key for key, array in arrays.items() if np.ndim(array) == 2]
     tables = [key for key in tables if key.lower() in _VALUES] or tables

@@ -10,7 +10,7 @@ from typing import Any
 from nodecast.core.errors import InputError
 from nodecast.core.memory import BEYOND_ONE_MACHINE, check_memory
 from nodecast.io import lists
-from nodecast.io.arrays import Role, parse_matlab, parse_numpy
+from nodecast.io.arrays import Role, is_numpy, parse_matlab, parse_numpy
 from nodecast.io.delimited import named_delimiter, parse_table
 from nodecast.io.exports import as_neo4j, parse_konect
 from nodecast.io.gml import parse_gml
@@ -47,7 +47,7 @@ _UNREAD = {".dot": "Graphviz DOT", ".gv": "Graphviz DOT", ".dl": "UCINET DL", ".
 _ROLES: dict[tuple[str, ...], Role] = {EDGE_SHEETS: "graph", LABEL_SHEETS: "labels"}
 
 # Binary formats, and first lines that no table has as a row, hold whatever the suffix.
-_MAGIC = {MAGIC: "ncg", b"\x93NUMPY": "numpy", b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook"}
+_MAGIC = {MAGIC: "ncg", b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook"}
 _DECLARATIONS = {
     "graphml": r"\s*<\?xml\s",
     "mtx": r"\s*%%MatrixMarket\s",
@@ -129,9 +129,11 @@ def format_of(source: Source, dialect: Dialect) -> str:
     data = source.data
     if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
         return "parquet"
+    if is_numpy(data):
+        return "numpy"
     for magic, format in _MAGIC.items():
         if data.startswith(magic):
-            return "numpy" if b".npy" in data[:256] else format
+            return format
     named = _SUFFIXES.get(source.suffix[1:], "table" if dialect.delimiter else None)
     if named is None and source.suffix in _UNREAD:
         raise InputError(f"{source.name} is {_UNREAD[source.suffix]}, which is not read. Save it as CSV or GraphML.")

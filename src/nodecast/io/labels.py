@@ -126,16 +126,9 @@ def _values(pairs: Pairs, graph: Graph | None, unlabelled: Sequence[str | int] |
     return pairs.labels(values)
 
 
-def read_ids(
-    path: Any,
-    node: Choice = None,
-    graph: Graph | None = None,
-    aliases: Any = None,
-    header: bool | None = None,
-    dialect: Dialect = Dialect(),  # noqa: B008
-) -> tuple[Column, tuple[str, ...]]:
-    """The ids in a plain list or in one column of a table, and notes on how it was read."""
-    return LabelReader(node, header=header).ids(read_table(path, dialect, header), known_ids(graph, aliases, dialect))
+def read_ids(path: Any, graph: Graph | None = None) -> Column:
+    """The ids in a plain list, or in one column of a table."""
+    return LabelReader().ids(read_table(path), known_ids(graph, None, Dialect()))[0]
 
 
 @dataclass(frozen=True)

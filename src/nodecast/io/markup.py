@@ -113,10 +113,8 @@ class _Reader:
         if tag in ("key", "attribute"):
             self._key = attributes.get("id", "")
             title = attributes.get("attr.name") or attributes.get("title") or self._key
-            if (
-                self.root == "gexf" and self._scope == ("edge",) and self._key == "weight"
-            ):  # it overrides the static one
-                title = "weight"
+            if self.root == "gexf" and self._scope == ("edge",) and self._key == "weight":
+                title = "weight"  # it overrides the static one
                 self.records["edge"].defaults.setdefault(title, "1")
             self._labelled.update(self._scope * (title.lower() == "label"))
             self._titles |= {(kind, self._key): title for kind in self._scope}

@@ -24,9 +24,8 @@ _FLOATS = np.float32, np.float64
 Arrays = dict[str, Any]
 
 
-def to_record(graph: Graph, ids: bool = True) -> pa.RecordBatch:
-    """Without `ids`, the nodes are numbered, for a caller that stores them in its own way."""
-    arrays: Arrays = {"ids": _ids(graph.index) if ids else np.arange(graph.n_nodes)}
+def to_record(graph: Graph) -> pa.RecordBatch:
+    arrays: Arrays = {"ids": _ids(graph.index)}
     arrays |= dict(zip(_ADJACENCY, graph.adjacency.arrays, strict=True))
     layout: dict[str, Any] = {}
     if (rows := graph.edge_list) is not None:
@@ -55,8 +54,8 @@ def to_record(graph: Graph, ids: bool = True) -> pa.RecordBatch:
     )
 
 
-def from_record(record: pa.RecordBatch, index: Index | None = None) -> Graph:
-    """The graph, on the record's own memory, with `index` in place of its ids. A flaw raises ValueError.
+def from_record(record: pa.RecordBatch) -> Graph:
+    """The graph, on the record's own memory. A flaw raises ValueError.
 
     Kernels do not check bounds, so every array is checked here.
     """
@@ -66,7 +65,7 @@ def from_record(record: pa.RecordBatch, index: Index | None = None) -> Graph:
     try:
         reader = _Reader(record)
         adjacency = Adjacency(*(reader.array(name, kind) for name, kind in _ADJACENCY.items()))
-        index = reader.index() if index is None else index
+        index = reader.index()
         if adjacency.n_nodes != len(index) or not is_adjacency(*adjacency.arrays):
             raise ValueError("its arrays are not those of a graph")
         layout = reader.description("layout") if "layout" in record.schema.names else {}

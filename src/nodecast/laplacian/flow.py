@@ -20,13 +20,10 @@ class Flow(NamedTuple):
     side: Ints  # for each node, 1 if every minimum cut puts it with the sources, -1 if with the sinks, or else 0
 
 
-def max_flow(graph: Adjacency, sources: Array, sinks: Array, start: Floats | None = None) -> Flow:
-    """The most that the weights let flow from any of `sources` to any of `sinks`.
-
-    `start` is `along` of an earlier flow, whose sources and sinks are among these.
-    """
+def max_flow(graph: Adjacency, sources: Array, sinks: Array) -> Flow:
+    """The most that the weights let flow from any of `sources` to any of `sinks`."""
     network = FlowNetwork(graph)
-    along = np.zeros(len(graph.indices)) if start is None else start.copy()
+    along = np.zeros(len(graph.indices))
     excess = np.zeros(graph.n_nodes)
     excess[sources], excess[sinks] = np.inf, -np.inf
     network.push(graph.weights, along, excess)

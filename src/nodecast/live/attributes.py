@@ -14,12 +14,12 @@ from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import FeatureMatrix
 from nodecast.graph.edge_list import EdgeList
-from nodecast.graph.graph import Graph
+from nodecast.graph.graph import Graph, edgeless
 from nodecast.graph.index import Index
 from nodecast.graph.node_features import of_numbers, overlaid, padded, side_by_side
 from nodecast.io.records import from_record, to_record
 from nodecast.live.encoding import Tables
-from nodecast.live.pairs import no_edges
+from nodecast.live.pairs import pair_keys, unordered_keys
 from nodecast.live.points import gathered_points
 from nodecast.neighbors.point_set import PointSet
 
@@ -43,7 +43,7 @@ def record_of(table: pa.Table, n: int) -> tuple[Graph, Ints]:
 
 def _record(positions: Ints, info: Mapping[str, Any], **parts: Any) -> pa.Table:
     ids = Index(pa.chunked_array([positions.astype(np.int64)]))
-    return pa.Table.from_batches([to_record(Graph(no_edges(len(ids)), ids, info, **parts))])
+    return pa.Table.from_batches([to_record(edgeless(ids, info, **parts))])
 
 
 class Carried:
@@ -121,9 +121,5 @@ def _is_directed(rows: EdgeList) -> Bools:
 
 def _edge_numbers(rows: EdgeList) -> Array:
     """The same number for the rows of one type and pair, whose order matters only if the type is directed."""
-    turned = ~_is_directed(rows) & (rows.source > rows.target)
-    pairs = np.where(turned, rows.target, rows.source).astype(np.int64) << 32 | np.where(
-        turned, rows.source, rows.target
-    )
-    numbers = np.unique(pairs, return_inverse=True)[1]
+    numbers = np.unique(np.where(_is_directed(rows), pair_keys(rows), unordered_keys(rows)), return_inverse=True)[1]
     return numbers if rows.type is None else np.unique(numbers * len(rows.types) + rows.type, return_inverse=True)[1]

@@ -91,6 +91,9 @@ class Contents:
         names = [name for identity, name in self._classes.items() if self._uses[identity]]
         return [names[at] for at in class_order(names)]
 
+    def label(self, node: Any) -> Any:
+        return self.given.get(key(node), (node, None))[1]
+
     def labels(self) -> Labels:
         return labels_of(list(self.given.values()))
 
@@ -99,7 +102,7 @@ class Contents:
         self._check_classes([label for _, label in pairs if label is not None])
         news = []
         for node, label in pairs:
-            standing, own = self._label(node), self.growing.spelling(node)
+            standing, own = self.label(node), self.growing.spelling(node)
             if label is None and standing is None and own is None:
                 raise InputError(f"Node {node!r} is not in the graph.")
             if key(label) != key(standing):
@@ -107,12 +110,12 @@ class Contents:
         return news
 
     def check_expected(self, expected: Pairs) -> None:
-        stale = [(node, label) for node, label in expected if key(label) != key(self._label(node))]
+        stale = [(node, label) for node, label in expected if key(label) != key(self.label(node))]
         for node, label in stale[:1]:
-            now, wanted = ("no label" if name is None else f"the label {name!r}" for name in (self._label(node), label))
+            now, wanted = ("no label" if name is None else f"the label {name!r}" for name in (self.label(node), label))
             raise StaleWriteError(
                 f"Node {node!r} now has {now}, where {wanted} was expected. Nothing was changed.",
-                {node: self._label(node) for node, _ in stale},
+                {node: self.label(node) for node, _ in stale},
             )
 
     def _grow(self, change: Change) -> None:
@@ -123,9 +126,6 @@ class Contents:
         else:
             self.base, self.recent, self._base_rows = self.growing.latest, [], self._rows
             self.settled, self.mistakes = len(self.label_writes), 0
-
-    def _label(self, node: Any) -> Any:
-        return self.given.get(key(node), (node, None))[1]
 
     def _check_classes(self, labels: Sequence[Any]) -> None:
         new = {key(label): label for label in dict.fromkeys(labels) if key(label) not in self._classes}

@@ -6,12 +6,11 @@ from collections.abc import Mapping
 
 from nodecast.core.errors import InputError
 from nodecast.core.types import ColumnLike, Frame, GraphLike, MatrixLike, PathLike
-from nodecast.graph.graph import Graph
+from nodecast.graph.graph import Graph, edgeless
 from nodecast.io.graphs import read_graph
 from nodecast.live import joining
 from nodecast.live.batches import batch_id, fingerprint, from_files
 from nodecast.live.merging import Mode
-from nodecast.live.pairs import no_edges
 from nodecast.live.session import Session
 from nodecast.tables.coerce import as_graph
 from nodecast.tables.node_features import Placement
@@ -66,7 +65,7 @@ class Extending(Session):
         if self._write(lambda now: joining.change_of(now, batch, "grow"), mark, by, request_id) is not None:
             return True
         if not named:  # the same edges may come with other nodes or features
-            self.add_graph(Graph(no_edges(batch.n_nodes), batch.index, node_features=batch.node_features), by=by)
+            self.add_graph(edgeless(batch.index, node_features=batch.node_features), by=by)
         return False
 
     def add_nodes(self, nodes: ColumnLike, *, by: str | None = None) -> None:
@@ -208,4 +207,4 @@ class Extending(Session):
         with self._lock:
             graph, like = self.graph, self._current().growing.carried().features
         index, placed, *_ = Placement(graph.index, graph.first_kind, like=like).place(features, nodes)
-        self.add_graph(Graph(no_edges(len(index)), index, node_features=placed), by=by)
+        self.add_graph(edgeless(index, node_features=placed), by=by)

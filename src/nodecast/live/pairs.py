@@ -9,11 +9,7 @@ from nodecast.graph.assembly import HEAVIEST
 from nodecast.graph.edge_list import EdgeList
 
 
-def no_edges(n: int) -> Adjacency:
-    return Adjacency(np.zeros(n + 1, np.int64), np.zeros(0, np.int32), np.zeros(0))
-
-
-def pair_keys(edges: Edges) -> Offsets:
+def pair_keys(edges: Edges | EdgeList) -> Offsets:
     """An integer for each ordered pair, which sorts as the pairs do."""
     return edges.source.astype(np.int64) << 32 | edges.target
 

@@ -63,7 +63,7 @@ class Team:
             after = {key(node): label for node, label in pairs}
             marks: list[tuple[Kind, Any, Any]] = [("skip", node, None) for node in step.skipped]
             marks += [("check", node, predicted) for node, predicted in step.checked.items()]
-            marks += [("review", node, after.get(key(node), _label(contents, node))) for node in step.reviewed]
+            marks += [("review", node, after.get(key(node), contents.label(node))) for node in step.reviewed]
             stamp = {"step": request_id, "order": len(contents.requests), "labels": len(contents.given)}
             state = {_name(kind, node): {"node": node, "noted": noted, **stamp} for kind, node, noted in marks}
             return Change(news, state=state | _new_styles(contents, [label for _, label in news if label is not None]))
@@ -86,7 +86,7 @@ class Team:
                     later[key(event.node)] = event
 
             def decide(contents: Contents) -> Change:
-                standing = [e.node for e in own if key(_label(contents, e.node)) == key(e.label)]
+                standing = [e.node for e in own if key(contents.label(e.node)) == key(e.label)]
                 pairs = [(node, before.get(key(node))) for node in standing if key(node) not in later]
                 marks = [name for name in state if name.startswith(_MARKS) and contents.state.get(name) == state[name]]
                 return Change(contents.news(pairs), state=dict.fromkeys(marks))
@@ -100,7 +100,7 @@ class Team:
             contents = self.store._current()
             found: list[Any] = [value for name, value in contents.state.items() if name.startswith(f"page:{kind}:")]
             found.sort(key=lambda mark: mark["order"])
-            return [Mark(mark["node"], _label(contents, mark["node"]), mark["noted"], mark["labels"]) for mark in found]
+            return [Mark(mark["node"], contents.label(mark["node"]), mark["noted"], mark["labels"]) for mark in found]
 
     def skipped(self) -> list[Any]:
         """The skipped nodes that still have no label, oldest first."""
@@ -166,10 +166,6 @@ class Team:
 
 def _name(kind: Kind, node: Any) -> str:
     return f"page:{kind}:{to_json(key(node))}"
-
-
-def _label(contents: Contents, node: Any) -> Any:
-    return contents.given.get(key(node), (node, None))[1]
 
 
 def _styles(contents: Contents, more: Sequence[Any] = ()) -> list[Style]:

@@ -10,13 +10,13 @@ import pyarrow as pa
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import from_edges
 from nodecast.graph.columns import Column, concatenated, is_text
-from nodecast.graph.graph import Graph
+from nodecast.graph.graph import Graph, edgeless
 from nodecast.graph.index import Index
 from nodecast.live.attributes import Carried
 from nodecast.live.encoding import Tables, edges_of, names_column
-from nodecast.live.pairs import last_of_each_pair, no_edges, reweighted
+from nodecast.live.pairs import last_of_each_pair, reweighted
 
-NOTHING = Graph(no_edges(0), Index([]))
+NOTHING = edgeless(Index([]))
 
 
 class Assembled(NamedTuple):

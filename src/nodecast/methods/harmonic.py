@@ -143,10 +143,8 @@ class _Updated(Online):
         anchored = (task.present.sum(axis=1) > 0)[graph.component]
         if self._changes_left <= 0 or np.isinf(self._steps[anchored]).any():
             steps = solver.solve(graph.degree * anchored, 0.01)
-            self._steps, self._changes_left = (
-                np.where(anchored, steps + 0.02 * steps.max(), np.inf),
-                len(task.nodes) // 2 + 2,
-            )
+            self._steps = np.where(anchored, steps + 0.02 * steps.max(), np.inf)
+            self._changes_left = len(task.nodes) // 2 + 2
         self._level = max(
             _TYPICAL_ERROR / max(float(np.median(self._steps[anchored])), 1), largest(self._residuals), 1e-14
         )

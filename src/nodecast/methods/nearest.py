@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodecast.base.decision import nearest_scores
-from nodecast.base.method import Method, Online
+from nodecast.base.method import Method, Online, Stateless
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Floats
@@ -34,15 +34,9 @@ class Nearest(Method):
         return _Search(self, revealed)
 
 
-class _Search(Online):
+class _Search(Stateless):
     """Keeps nothing: each trial searches outwards until it meets a label."""
 
     def scores(self, node: int) -> Floats:
         marks = nearest_scores(self.revealed, node)[self.revealed.classes]
         return self.revealed.by_code(np.arange(len(marks)) == marks.argmax())  # of equally near classes, the first
-
-    def learn(self, node: int, code: int) -> None:
-        pass
-
-    def forget(self, node: int, code: int) -> None:
-        pass

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from nodecast.base.footprint import Footprint
-from nodecast.base.method import Method, Online
+from nodecast.base.method import Method, Online, Stateless
 from nodecast.base.one_vs_rest import one_vs_rest
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import Fit, Task
@@ -109,7 +109,7 @@ class PLaplace(Method):
         return Fit(scores, tie=_FORWARD_TIE, info={"notes": notes if hidden else []})
 
 
-class _Forward(Online):
+class _Forward(Stateless):
     """Solves only for the node that is asked about."""
 
     method: PLaplace
@@ -117,9 +117,3 @@ class _Forward(Online):
 
     def scores(self, node: int) -> Floats:
         return self.revealed.by_code(self.method.forward_scores(self.revealed.task(), node))
-
-    def learn(self, node: int, code: int) -> None:
-        pass
-
-    def forget(self, node: int, code: int) -> None:
-        pass

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from nodecast.base.method import Method, Online
+from nodecast.base.method import Method, Online, Stateless
 from nodecast.base.revealed import Revealed
 from nodecast.base.task import Fit, Task
 from nodecast.core.arrays import Array, Floats, Ints, Offsets
@@ -36,19 +36,13 @@ class Vote(Method):
         return _Neighbours(self, revealed)
 
 
-class _Neighbours(Online):
+class _Neighbours(Stateless):
     """Keeps nothing: each trial counts the node's neighbours."""
 
     def scores(self, node: int) -> Array:
         indptr, indices, weights = self.revealed.graph.arrays
         row = slice(indptr[node], indptr[node + 1])
         return np.bincount(self.revealed.code[indices[row]] + 1, weights[row], self.revealed.n_codes + 1)[1:]
-
-    def learn(self, node: int, code: int) -> None:
-        pass
-
-    def forget(self, node: int, code: int) -> None:
-        pass
 
 
 @kernel(allocates=False)

@@ -61,10 +61,8 @@ def with_one_spelling(pairs: Pairs) -> Pairs:
 
 def check_class_count(labels: Labels, where: str = "") -> None:
     """Ask before time and memory go into classes that are really measurements or ids."""
-    count, facts = (
-        len(labels.classes),
-        f"{where}The {len(labels):,} labels have {len(labels.classes):,} different values",
-    )
+    count = len(labels.classes)
+    facts = f"{where}The {len(labels):,} labels have {count:,} different values"
     numeric = "For measurements, pass --numeric (in Python, use regress)."
     if count > MOST_CLASSES:
         raise WorkLimitError(f"{facts}, and the limit is {MOST_CLASSES:,} classes. {numeric}")

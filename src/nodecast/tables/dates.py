@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from nodecast.core.arrays import Floats
 from nodecast.core.errors import InputError
-from nodecast.graph.columns import is_text, to_numpy
+from nodecast.graph.columns import is_text, share_matching, to_numpy
 from nodecast.tables.table import Table
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -24,7 +24,7 @@ def is_dates(column: pa.ChunkedArray) -> bool:
     """Whether a column holds dates, times or durations, or text of which most spells dates."""
     if not is_text(column):
         return pa.types.is_temporal(column.type) and not pa.types.is_interval(column.type)
-    return (pc.mean(pc.match_substring_regex(column.drop_null()[:200], _DATE)).as_py() or 0) > 0.5
+    return share_matching(column.drop_null()[:200], _DATE) > 0.5
 
 
 def days(table: Table, position: int) -> Floats:

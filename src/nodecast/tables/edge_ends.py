@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodecast.core.errors import InputError
-from nodecast.graph.columns import Column
+from nodecast.graph.columns import Column, share_matching
 from nodecast.tables import names
 from nodecast.tables.dates import is_dates
 from nodecast.tables.numbers import numeric_share, spells_number
@@ -145,7 +145,7 @@ def _holds_times(table: Table, pair: tuple[int, int]) -> bool:
 def _mostly(column: pa.ChunkedArray, pattern: str) -> bool:
     if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
         return False
-    return (pc.mean(pc.match_substring_regex(column[:MANY_ROWS].cast("string"), pattern)).as_py() or 0) > 0.5
+    return share_matching(column[:MANY_ROWS].cast("string"), pattern) > 0.5
 
 
 def _unnamed_ends(table: Table) -> tuple[int, int] | None:

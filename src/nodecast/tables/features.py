@@ -17,7 +17,7 @@ from nodecast.neighbors.points import LARGEST
 from nodecast.tables import names
 from nodecast.tables.dates import is_dates
 from nodecast.tables.node_ids import distinct_ids, named_ids
-from nodecast.tables.numbers import numbers, numeric_share
+from nodecast.tables.numbers import numbers, numeric_share, spells_number
 from nodecast.tables.table import Choice, Table
 from nodecast.tables.values import as_numbers, number_width
 
@@ -113,7 +113,7 @@ def _is_header(headed: Table) -> bool:
     # Both ends show all that matters in a wide table.
     columns = [at for at in range(len(cells)) if at < 20 or at >= len(cells) - 20]
     numeric = [at for at in columns if numeric_share(headed.columns[at]) >= 0.5]
-    words = [at for at in numeric if cells[at] and not numeric_share(pa.chunked_array([[cells[at]]]))]
+    words = [at for at in numeric if cells[at] and not spells_number(cells[at])]
     if 2 * len(words) >= len(numeric) > 0 or (len(cells) > 1 and headed.names[0] in ("", "id", "node")):
         return True
     # pandas heads unnamed columns with their numbers, which could also be a point.

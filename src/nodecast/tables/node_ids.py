@@ -73,7 +73,8 @@ def id_column(table: Table, offered: list[int], nodes: Index, among: Bools | Non
             continue
         distinct = np.bincount(found[found >= 0]).max(initial=0) <= 1
         rivalled = at in unmarked and at not in marked and (numbered or bool(counters))
-        if distinct and not (rivalled and (found >= 0).sum() < min(len(table), len(nodes)) and _is_integer(table, at)):
+        rivalled = rivalled and numeric_share(table.columns[at]) == 1
+        if distinct and not (rivalled and (found >= 0).sum() < min(len(table), len(nodes))):
             return at
         if repeating is None and (at in marked[:1] or not (numbered or counters)):
             repeating = at
@@ -129,7 +130,3 @@ def _may_be_ids(column: pa.ChunkedArray) -> bool:
 
 def _is_nested(table: Table, position: int) -> bool:
     return bool(pa.types.is_nested(table.columns[position].type))
-
-
-def _is_integer(table: Table, position: int) -> bool:
-    return numeric_share(table.columns[position]) == 1

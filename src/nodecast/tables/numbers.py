@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from nodecast.core.arrays import Floats
 from nodecast.core.threads import threaded
-from nodecast.graph.columns import is_text, to_numpy
+from nodecast.graph.columns import is_text, share_matching, to_numpy
 from nodecast.tables.table import Table
 
 _SAMPLE = 1000
@@ -25,7 +25,7 @@ def numeric_share(column: pa.ChunkedArray) -> float:
     """The share of a column's first cells that are numbers."""
     if not is_text(column):
         return float(_is_number(column))
-    return pc.mean(pc.match_substring_regex(column[:_SAMPLE], _EITHER)).as_py() or 0.0
+    return share_matching(column[:_SAMPLE], _EITHER)
 
 
 def spells_number(text: str) -> bool:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodecast.core.arrays import Array, Ints
-from nodecast.graph.columns import is_text, to_numpy
+from nodecast.graph.columns import is_text, share_matching, to_numpy
 from nodecast.tables.dates import days, is_dates
 from nodecast.tables.numbers import numbers, numeric_share
 from nodecast.tables.table import Table
@@ -32,7 +32,7 @@ def number_width(column: pa.ChunkedArray) -> int:
         sample = _without_gaps(column).drop_null()[:_SAMPLE]
     if not len(sample):
         return 0
-    if _is_list(sample) or _all_match(sample[:3], _VECTOR):
+    if _is_list(sample) or share_matching(sample[:3], _VECTOR) == 1:
         vectors = _as_lists(sample[:3])
         numeric = number_width(pc.list_flatten(vectors)) == 1
         return pc.max(pc.list_value_length(vectors)).as_py() if numeric else 0
@@ -55,7 +55,7 @@ def as_numbers(table: Table, position: int, advice: str) -> Array:
         except pa.ArrowInvalid:
             column = _without_gaps(column)
     first = column.drop_null()[:1]
-    if _is_list(column) or (is_text(column) and _all_match(first, _VECTOR)):
+    if _is_list(column) or (is_text(column) and share_matching(first, _VECTOR)):
         return _vectors(table, position, _as_lists(column))
     if _spells_truths(column):
         return to_numpy(pc.index_in(pc.utf8_lower(column), _TRUTHS).cast(pa.float32()))[None]
@@ -92,10 +92,6 @@ def as_categories(column: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
 
 def _is_list(column: pa.ChunkedArray) -> bool:
     return any(is_(column.type) for is_ in (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list))
-
-
-def _all_match(column: pa.ChunkedArray, pattern: str) -> bool:
-    return bool(pc.all(pc.match_substring_regex(column, pattern)).as_py())
 
 
 def _without_gaps(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import nodecast as nc
 from nodecast.cli.console import say
 from nodecast.cli.inputs import Inputs
-from nodecast.cli.options import Seed, switch, text
-from nodecast.cli.output import Output, check_side_file
+from nodecast.cli.options import Numeric, Seed, switch, text
+from nodecast.cli.output import Output, check_side_files
 from nodecast.cli.tables import print_findings, print_table
 from nodecast.core.errors import InputError
 from nodecast.methods import resolve
@@ -38,7 +38,7 @@ class Options:
         bool | None, switch("--bound/--no-bound", "Online, compute mistake bounds; by default only quick ones.")
     ] = None
     find: Annotated[str | None, text("CLASS", "Rank methods by average precision for this class.", "--find")] = None
-    numeric: Annotated[bool, switch("--numeric", "The labels are measurements: report RMSE and R2.")] = False
+    numeric: Numeric = False
     ablation: Annotated[
         bool | None, switch("--ablation/--no-ablation", "Also run on the graph alone, and on the features alone.")
     ] = None
@@ -56,7 +56,7 @@ class Options:
         draws = [_number("--repeats", word, int) for word in _words(self.repeats) if word not in _MERGES]
         orders = _words(self.orders)
         arguments = {
-            "methods": [resolve(spec) for spec in _specs(_words(self.method))] or None,
+            "methods": [resolve(spec) for spec in _specs(self.method)] or None,
             "shares": [_number("--shares", word, float) for word in _words(self.shares)],
             "per_class": [_number("--per-class", word, int) for word in _words(self.per_class)],
             "orders": ORDERS if "all" in orders else [order_name(order) for order in orders],
@@ -97,15 +97,13 @@ def command(
     """
     from nodecast.evaluation.plan import Plan
     from nodecast.evaluation.report.comparison import write_report
-    from nodecast.evaluation.report.page import check_report, file_names
+    from nodecast.evaluation.report.page import file_names
     from nodecast.evaluation.results import compare
 
     plan = Plan(**options.arguments(), **options.columns, for_report=report is not None)  # type: ignore[arg-type]
     as_data = as_json or output.format is not None or output.output == "-"
     output = replace(output, format="json" if as_json else output.format).check()
-    if report is not None:
-        check_side_file("--report", report)
-        check_report(report)
+    check_side_files(report=report)
     inputs = replace(inputs, graph_options=replace(inputs.graph_options, repeats=options.merge))
     graph, truth = inputs.read(options.numeric)
     columns: dict[str, Any] = {key: _column(inputs, graph, *named) for key, named in options.columns.items()}
@@ -117,12 +115,8 @@ def command(
     if not as_data:
         _print(comparison)
     if report is not None:
-        write_report(comparison, report, file_names(graph=inputs.graph, labels=_labels_path(inputs)))
+        write_report(comparison, report, file_names(graph=inputs.graph, labels=inputs.labels_path or inputs.graph))
         say(f"Wrote {report}")
-
-
-def _labels_path(inputs: Inputs) -> str:
-    return inputs.labels or (inputs.has_labels and inputs.graph_options.nodes.node_features) or inputs.graph
 
 
 def _column(inputs: Inputs, graph: "nc.Graph", option: str, name: str) -> "nc.Labels":
@@ -133,7 +127,7 @@ def _column(inputs: Inputs, graph: "nc.Graph", option: str, name: str) -> "nc.La
         return nc.read_labels(name, aliases=options.aliases, encoding=options.encoding, **as_written)
     saved = {key: getattr(features, f"node_features_{key}") for key in ("header", "delimiter", "sheet")}
     sources = [
-        (_labels_path(inputs), options.node, options.arguments),
+        (inputs.labels_path or inputs.graph, options.node, options.arguments),
         (features.node_features, features.node_features_id, saved | {"encoding": options.encoding}),
     ]
     reasons = []
@@ -151,10 +145,10 @@ def _words(values: Several) -> list[str]:
     return [word.strip().lower() for value in values or [] for word in value.split(",") if word.strip()]
 
 
-def _specs(words: list[str]) -> list[str]:
-    """Commas part both methods and one method's options."""
+def _specs(values: Several) -> list[str]:
+    """Commas part both methods and one method's options, whose text keeps its letter case."""
     specs: list[str] = []
-    for word in words:
+    for word in filter(str.strip, ",".join(values or ()).split(",")):
         if specs and "=" in word and ":" not in word:
             specs[-1] += f",{word}"
         else:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from nodecast.cli.console import counted, printable, say
 from nodecast.cli.inputs import Inputs
-from nodecast.cli.options import Seed, switch
+from nodecast.cli.options import Numeric, Seed, switch
 from nodecast.cli.tables import WIDTH, print_paragraphs, print_table
 
 _CLASSES_SHOWN, _ROWS_SHOWN = 8, 12
@@ -14,7 +14,7 @@ _CLASSES_SHOWN, _ROWS_SHOWN = 8, 12
 def command(
     inputs: Inputs,
     seed: Seed = 0,
-    numeric: Annotated[bool, switch("--numeric", "The labels are measurements: report RMSE and R2.")] = False,
+    numeric: Numeric = False,
     as_json: Annotated[bool, switch("--json", "Print one object.")] = False,
 ) -> None:
     """Describe a graph, and say if it predicts the labels.

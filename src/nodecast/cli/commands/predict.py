@@ -6,8 +6,8 @@ from nodecast.cli import summary
 from nodecast.cli.console import say
 from nodecast.cli.inputs import Inputs
 from nodecast.cli.keep import Keep, Kept, kept_columns
-from nodecast.cli.options import AllNodes, MethodChoice, given, refuse_given, switch, text
-from nodecast.cli.output import Output, check_side_file
+from nodecast.cli.options import AllNodes, MethodChoice, Scores, given, refuse_given, switch, text
+from nodecast.cli.output import Output, check_side_files
 from nodecast.cli.scheduler import predict_on_cluster
 from nodecast.core.errors import InputError, whole_number
 from nodecast.core.numbers import checked_share
@@ -31,7 +31,7 @@ class Actions:
     coverage: Annotated[
         float | None, text("C", "Add sets of classes, or intervals, that hold the truth this often.", "--coverage")
     ] = None
-    scores: Annotated[bool, switch("--scores", "Add a column with each class's probability.")] = False
+    scores: Scores = False
     reasons: Annotated[bool, switch("--reasons", "Add a column with what spoke for each prediction.")] = False
     explain: Annotated[
         list[str] | None, text("NODE", "Print what spoke for its class. May be repeated.", "--explain")
@@ -84,11 +84,7 @@ def command(
         refuse_given({"GraphML output": output.format == "graphml"}, "--find", True)
     if method.name != DEFAULT and given(explaining):
         raise InputError(f"The method {method} does not explain its predictions. The method auto does.")
-    if plot is not None:
-        from nodecast.plot.canvas import check_picture
-
-        check_side_file("--plot", plot)
-        check_picture(plot)
+    check_side_files(plot)
     if scheduler is not None:
         refuse_given(on_edges | {"GraphML output": output.format == "graphml"}, "--scheduler", True)
         result = predict_on_cluster(scheduler, inputs, method, choice.seed)

@@ -8,8 +8,8 @@ from nodecast.cli.console import counted, say
 from nodecast.cli.inputs import GraphFile, GraphPath
 from nodecast.cli.keep import Keep, kept_columns
 from nodecast.cli.label_options import LabelOptions
-from nodecast.cli.options import AllNodes, Seed, refuse_given, switch, text
-from nodecast.cli.output import Output, check_side_file
+from nodecast.cli.options import AllNodes, Seed, check_pipes, refuse_given, switch, text
+from nodecast.cli.output import Output, check_side_files
 from nodecast.cli.tables import print_findings, print_table
 from nodecast.core.errors import InputError
 from nodecast.core.progress import progress
@@ -99,20 +99,11 @@ def command(
     check_limits(top, per_node)
     of_rows = {"--per-node": per_node, "--significance": significance or None, "--plot": plot, "--keep": keep or None}
     refuse_given(of_rows if evaluate else {"--share": share, "--report": report}, "--evaluate", evaluate)
-    paths = [graph_file.graph, members.positives, members.negatives, members.options.aliases]
-    if paths.count("-") > 1:
-        raise InputError("Only one file can be standard input (-).")
+    check_pipes(
+        graph_file.graph, members.positives, members.negatives, members.options.aliases, *graph_file.options.files
+    )
     as_data, output = output.format is not None or output.output is not None, output.check()
-    if report is not None:
-        from nodecast.evaluation.report.page import check_report
-
-        check_side_file("--report", report)
-        check_report(report)
-    if plot is not None:
-        from nodecast.plot.canvas import check_picture
-
-        check_side_file("--plot", plot)
-        check_picture(plot)
+    check_side_files(plot, report)
     graph = graph_file.read()
     positives, negatives = members.read(graph)
     if not evaluate:

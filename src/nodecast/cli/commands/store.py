@@ -9,7 +9,7 @@ from nodecast.cli.console import counted, say
 from nodecast.cli.graph_options import GraphOptions
 from nodecast.cli.inputs import Inputs
 from nodecast.cli.label_options import LabelOptions
-from nodecast.cli.options import AllNodes, MethodChoice, refuse_given, switch, text
+from nodecast.cli.options import AllNodes, MethodChoice, Scores, refuse_given, switch, text
 from nodecast.cli.output import Output
 from nodecast.cli.running import runnable
 from nodecast.cli.stores import describe, opened
@@ -88,7 +88,7 @@ def retract(
     if not nodes and listed is None:
         raise InputError("Name the nodes whose labels to take back, or a file of them with --from.")
     with opened(file) as store:
-        more = [] if listed is None else to_list(read_ids(listed, graph=store.graph)[0])
+        more = [] if listed is None else to_list(read_ids(listed, store.graph))
         say(f"Took back {counted(store.update(dict.fromkeys([*(nodes or []), *more]), by=by), 'label')}")
         describe(store)
 
@@ -156,7 +156,7 @@ def check(file: StorePath) -> None:
 def export(
     file: StorePath,
     output: Output,
-    scores: Annotated[bool, switch("--scores", "Add a column with each class's probability.")] = False,
+    scores: Scores = False,
     all_nodes: AllNodes = False,
 ) -> None:
     """Write a label for every node, as predict does."""

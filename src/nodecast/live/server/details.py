@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodecast.core.errors import InputError
+from nodecast.graph.columns import share_matching
 from nodecast.graph.index import Index
 from nodecast.tables.table import Table
 
@@ -32,7 +33,7 @@ class Details:
             self._columns = {at: table.columns[at].cast(pa.large_string()) for at in shown}
         except pa.ArrowException as error:
             raise InputError(f"{table.name} has a column that cannot be shown as text: {error}") from None
-        files = [at for at in shown if self._share(at, _PICTURE_NAME) > 0.5]
+        files = [at for at in shown if share_matching(self._filled(at), _PICTURE_NAME) > 0.5]
         self.title_column = self._likely_title([at for at in shown if at not in files]) if title is None else title
         self.picture_column = files[0] if files else None
         self._folder = pictures and pictures.resolve()
@@ -78,14 +79,11 @@ class Details:
         column = self._columns[at]
         return column.filter(pc.not_equal(column, ""))[:_SAMPLE]
 
-    def _share(self, at: int, pattern: str) -> float:
-        return pc.mean(pc.match_substring_regex(self._filled(at), pattern)).as_py() or 0
-
     def _likely_title(self, columns: list[int]) -> int | None:
         """One that is headed as a title, or else the first whose cells are words, and mostly differ."""
         headers = {self._headers[at].strip().lower().replace("_", " "): at for at in reversed(columns)}
         named = [headers[header] for header in _TITLE_HEADERS if header in headers]
-        worded = (at for at in columns if self._share(at, r"\pL\pL") > 0.5)
+        worded = (at for at in columns if share_matching(self._filled(at), r"\pL\pL") > 0.5)
         distinct = (at for at in worded if 2 * len(self._filled(at).unique()) > len(self._filled(at)))
         return named[0] if named else next(distinct, None)
 
