@@ -151,3 +151,8 @@ def test_a_few_values_are_interpolated():
     assert nc.regress(nc.generators.path(11), {0: 0, 10: 10})["value"].tolist() == pytest.approx(range(11))
     table = nc.regress(nc.generators.path(61), {node: node for node in range(0, 61, 10)})
     assert np.abs(table["value"] - table.index).mean() < 2
+
+
+def test_one_id_has_one_reason_whatever_its_characters():
+    result = nc.predict(nc.generators.path(14), {0: "a", 13: "b"})
+    assert result.reasons("12") == result.reasons(12) == result.reasons([12])

@@ -151,3 +151,15 @@ def test_other_methods_say_what_they_leave_out():
 def test_wrong_types_are_refused(types, message):
     with pytest.raises(nc.InputError, match=message):
         Graph.from_edges([0, 1], [1, 2], types=types)
+
+
+def test_a_subgraph_goes_by_the_index_of_a_mask_or_asks():
+    numbered, named = nc.Graph.from_edges([2, 0], [0, 1]), nc.Graph.from_edges(["c", "a"], ["a", "b"])
+    mask = pd.Series([True, True, False])
+    assert numbered.subgraph(mask.rename_axis("node")).nodes.tolist() == [0, 1]
+    assert named.subgraph(mask.set_axis(["a", "b", "c"])).nodes.tolist() == ["a", "b"]
+    assert named.subgraph(mask).nodes.tolist() == ["c", "a"]
+    with pytest.raises(nc.InputError, match="Does the index of this mask name nodes"):
+        numbered.subgraph(mask)
+    assert numbered.subgraph(mask.index[mask]).nodes.tolist() == [0, 1]
+    assert numbered.subgraph(mask.to_numpy()).nodes.tolist() == [2, 0]

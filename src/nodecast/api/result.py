@@ -15,6 +15,7 @@ from nodecast.base.calibration import platt_scaled, queue_length
 from nodecast.base.conformal import prediction_sets
 from nodecast.base.cross_validation import cross_validate
 from nodecast.base.task import Fit, HeldOut, Task
+from nodecast.core.arguments import listed
 from nodecast.core.arrays import Bools, Floats, Ints
 from nodecast.core.errors import whole_number
 from nodecast.core.notebook import summary_html
@@ -184,7 +185,7 @@ class Result(Prediction):
         Parameters
         ----------
         nodes : iterable, optional
-            The nodes' ids. By default, all of `nodes`.
+            The nodes' ids, or one id. By default, all of `nodes`.
         label : hashable, optional
             The class. By default, each node's predicted one.
 
@@ -200,7 +201,7 @@ class Result(Prediction):
         >>> result.reasons()
         ['', 'edge with a (x)', 'edge with d (y)', '']
         """
-        positions = np.arange(len(self)) if nodes is None else np.array([*map(self.position, nodes)], int)
+        positions = np.arange(len(self)) if nodes is None else np.array([*map(self.position, listed(nodes))], int)
         codes = self.codes[positions] if label is None else self._code(label)
         return self._explanation.texts(positions, codes)
 

@@ -19,7 +19,7 @@ from nodecast.core.types import ColumnLike, Frame, Info, MatrixLike, NetworkXGra
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import Repeats, assemble_matrix, from_edges
 from nodecast.graph.attributes import Attributes, FeatureMatrix
-from nodecast.graph.columns import as_array, to_arrow, to_list, to_numpy
+from nodecast.graph.columns import as_array, as_column, to_arrow, to_list, to_numpy
 from nodecast.graph.edge_list import EdgeList
 from nodecast.graph.index import Index
 from nodecast.graph.matrices import as_csr, matrix_rows
@@ -266,7 +266,7 @@ class Graph:
         Parameters
         ----------
         nodes : sequence
-            Ids, in the order that the subgraph is to have; or a boolean for each of `nodes`.
+            Ids, in the order that the subgraph is to have; or a boolean for each of `nodes`, or in a Series by id.
 
         Returns
         -------
@@ -562,7 +562,17 @@ def _parts(graph: Graph) -> dict[str, Any]:
 
 
 def _positions(index: Index, nodes: Any) -> Array:
-    if str(getattr(nodes, "dtype", "")).endswith("bool") and len(nodes) == len(index):
+    is_mask = str(getattr(nodes, "dtype", "")).endswith("bool")
+    if is_mask and hasattr(nodes, "iloc"):
+        if nodes.index.name or nodes.index.dtype.kind not in "iu":
+            return _positions(index, nodes.index[nodes])
+        found = index.find(as_column(nodes.index, "nodes"))
+        if not np.array_equal(nodes.index if (found < 0).all() else found, np.arange(len(index))):
+            raise InputError(
+                "Does the index of this mask name nodes? If so, pass mask.index[mask]. If its entries are in the order "
+                "of graph.nodes, pass mask.to_numpy()."
+            )
+    if is_mask and len(nodes) == len(index):
         return np.flatnonzero(as_array(nodes))
     wanted = Index.of(nodes).column
     positions = index.find(wanted)

@@ -19,6 +19,7 @@ from nodecast.live.log import Change
 from nodecast.live.replay import Moment
 from nodecast.live.session import Session
 from nodecast.tables.coerce import as_labels
+from nodecast.tables.frames import is_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -158,6 +159,8 @@ class Labelling(Session, Replayable):
         ...     store.update({"ann": None, "cy": "go"}, expected={"ann": "chess", "cy": None}, by="Dee")
         2
         """
+        if is_frame(labels):
+            raise InputError("update takes a mapping or a Series, by node. For a frame, use learn_many.")
         pairs = label_pairs(labels) if isinstance(labels, Labels) else pairs_of(labels.items())
         return self._update(pairs, pairs_of(() if expected is None else expected.items()), by, request_id, state)
 

@@ -68,7 +68,7 @@ def as_labels(labels: Any, graph: Graph | None = None, numeric: bool = False) ->
         return array_labels(labels, graph, numeric)
     raise InputError(
         "Labels must be a mapping, a pandas Series, a frame with a row per node, or an array whose entry i is for the "
-        f"node named i, not {type(labels).__name__}."
+        f"node named i, not {type(labels).__name__}. For a file, use read_labels."
     )
 
 

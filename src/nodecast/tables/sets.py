@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
@@ -48,6 +49,8 @@ class Sets:
         """From ids or a mask, a mapping of set names to ids, `Labels`, a row per membership, or multi-hot rows."""
         if isinstance(given, Sets):
             return given
+        if isinstance(given, str | os.PathLike):
+            raise InputError(f"{what} must list ids, not be one text. For a file, use read_sets.")
         if isinstance(given, Labels):
             return cls.from_columns(given.nodes.column, given.classes.take(given.codes))
         if isinstance(given, Mapping) or _holds_collections(given):
