@@ -12,7 +12,7 @@ from nodecast.core.arrays import Array, Floats
 from nodecast.core.errors import InputError, WorkLimitError, whole_number
 from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.graph import Graph
-from nodecast.graph.matching import match
+from nodecast.graph.matching import codes_by_node
 from nodecast.laplacian.edge_resistance import exact_resistances, sampled_resistances
 from nodecast.tables.coerce import as_graph, graph_and_labels
 
@@ -146,6 +146,4 @@ def cutsize(graph: GraphLike, labels: LabelsLike, seed: int = 0) -> Cutsize:
     (2, 1.333)
     """
     graph, labels = graph_and_labels(graph, labels, any_classes=True)
-    positions, code = match(graph, labels.nodes), np.full(graph.n_nodes, -1, np.int32)
-    code[positions[positions >= 0]] = labels.codes[positions >= 0]
-    return Cutsize(graph, code, whole_number("seed", seed))
+    return Cutsize(graph, codes_by_node(graph, labels.nodes, labels.codes), whole_number("seed", seed))

@@ -39,6 +39,13 @@ def match(graph: Graph, nodes: Index) -> Ints:
     return positions
 
 
+def codes_by_node(graph: Graph, nodes: Index, codes: Ints) -> Ints:
+    """For each node of `graph`, its entry of `codes`, or -1. Those of `nodes` that it lacks are left out."""
+    positions, code = match(graph, nodes), np.full(graph.n_nodes, -1, np.int32)
+    code[positions[positions >= 0]] = codes[positions >= 0]
+    return code
+
+
 def _texts(index: Index, positions: np.ndarray) -> list[str]:
     return [str(name) for name in to_list(index.take(positions[:_SAMPLE]))]
 

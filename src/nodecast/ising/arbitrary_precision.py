@@ -35,7 +35,7 @@ def decimal_marginals(model: Clamped, wanted: Bools, beta: float, digits: int, w
 
 
 def _marginals(model: Clamped, plan: Plan, beta: Decimal) -> Array:
-    """What `tables` does, in arrays with an axis for each node of a step, and without logarithms."""
+    """Variable elimination, in arrays with an axis for each node of a step, and without logarithms."""
     (indptr, indices, weights), classes, step = model.graph.arrays, model.n_classes, plan.step()
 
     @cache

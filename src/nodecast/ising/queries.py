@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from nodecast.core.arrays import Floats, Ints
+from nodecast.core.arrays import Floats
 from nodecast.core.errors import InputError, WorkLimitError, whole_number
+from nodecast.core.numbers import real_number
 from nodecast.core.types import GraphLike, LabelsLike, Node
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.columns import to_list
-from nodecast.graph.graph import Graph
-from nodecast.graph.labels import Labels
-from nodecast.graph.matching import match
+from nodecast.graph.matching import codes_by_node
 from nodecast.ising.clamp import clamp
 from nodecast.ising.engines import check_strength, solve
 from nodecast.ising.fields import unscaled
@@ -77,7 +76,7 @@ def log_odds(graph: GraphLike, labels: LabelsLike, beta: float) -> Floats:
     """
     graph, labels = graph_and_labels(graph, labels)
     positive = np.array([_is_positive(name) for name in to_list(labels.classes.column)], np.int32)
-    beta, code = _beta(beta, graph.adjacency), _by_node(graph, labels, positive[labels.codes])
+    beta, code = _beta(beta, graph.adjacency), codes_by_node(graph, labels.nodes, positive[labels.codes])
     odds = np.where(code < 0, 0.0, np.copysign(np.inf, code - 0.5))
     if beta == math.inf:
         nodes = np.flatnonzero(code >= 0).astype(np.int32)
@@ -287,9 +286,7 @@ def reliability(graph: GraphLike, y: float) -> float:
 
 
 def _beta(beta: Any, graph: Adjacency) -> float:
-    if isinstance(beta, bool) or not isinstance(beta, Real) or not float(beta) >= 0:
-        raise InputError(f"beta must be a number, 0 or more, not {beta!r}.")
-    if beta != math.inf:
+    if real_number("beta", beta, 0) != math.inf:
         check_strength(float(beta), float(graph.weights.sum()))
     return float(beta)
 
@@ -319,16 +316,9 @@ def _agreement_odds(graph: GraphLike, s: Node, t: Node, beta: float) -> tuple[fl
     return towards - against, int(exponent)
 
 
-def _by_node(graph: Graph, labels: Labels, codes: Ints) -> Ints:
-    """Each node's code, or -1. A labelled node that the graph lacks is isolated, and sways none."""
-    positions, code = match(graph, labels.nodes), np.full(graph.n_nodes, -1, np.int32)
-    code[positions[positions >= 0]] = codes[positions >= 0]
-    return code
-
-
 def _labelling(graph: GraphLike, truth: LabelsLike) -> tuple[Partition, Adjacency, float]:
     graph, truth = graph_and_labels(graph, truth)
-    code = _by_node(graph, truth, truth.codes)
+    code = codes_by_node(graph, truth.nodes, truth.codes)
     for position in np.flatnonzero(code < 0)[:1]:
         raise InputError(f"The truth must label every node, but {graph.index[position]!r} has no label.")
     adjacency = graph.adjacency

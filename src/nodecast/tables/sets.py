@@ -50,7 +50,7 @@ class Sets:
         if isinstance(given, Sets):
             return given
         if isinstance(given, str | os.PathLike):
-            raise InputError(f"{what} must list ids, not be one text. For a file, use read_sets.")
+            raise InputError(f"{what} must be a sequence of ids, not a text or a path. For a file, use read_sets.")
         if isinstance(given, Labels):
             return cls.from_columns(given.nodes.column, given.classes.take(given.codes))
         if isinstance(given, Mapping) or _holds_collections(given):
