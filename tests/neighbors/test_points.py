@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import coo_array, csr_array
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 import nodecast as nc
@@ -48,6 +49,24 @@ def test_graph_is_as_defined(seed, n, dimensions, k, sparse):
 def test_ties_go_to_the_earlier_row(seed, n, k, density, sparse):
     points = np.random.default_rng(seed).random((n, 9)) < density
     assert weights(coo_array(points) if sparse else points, k) == pytest.approx(graph_by_definition(points, k))
+
+
+@given(st.integers(0, 10**6), st.integers(2, 500), st.integers(1, 7), st.integers(1, 70), st.sampled_from([3, 9, 999]))
+def test_the_tree_is_exact_and_its_ties_go_to_the_earlier_row(seed, n, dimensions, k, values):
+    points, new = np.split(np.random.default_rng(seed).integers(values, size=(n + 20, dimensions)), [n])
+    graph = nc.Graph.from_features(points, k)
+    np.testing.assert_allclose(graph.to_scipy().toarray(), graph_by_definition(points, k), rtol=1e-9)
+    assert (graph.point_set.links(new - 1).neighbour == nearest_by_definition(new - 1, points, k)[0]).all()
+
+
+@pytest.mark.parametrize("threads", ["1", "3"])
+def test_a_large_tree_agrees_with_scipys(threads, monkeypatch):
+    monkeypatch.setenv("NODECAST_THREADS", threads)
+    points = np.sort(np.random.default_rng(0).lognormal(0, 3, size=(60_000, 3)), axis=0) * [1, -1, 1e-3]
+    found, _ = search.NeighbourSearch(points, 4, False).among_themselves(None, 0)
+    distance, neighbour = KDTree(points).query(points, range(2, 6))
+    assert (found.neighbour == neighbour).all()
+    np.testing.assert_allclose(found.distance, distance, rtol=1e-12)
 
 
 @pytest.mark.parametrize("sparse", [False, True])

@@ -15,7 +15,7 @@ from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.blas import one_blas_thread
 from nodecast.core.kernel import kernel
 from nodecast.core.progress import progress
-from nodecast.core.threads import over_range, threaded
+from nodecast.core.threads import in_parallel, over_range
 from nodecast.neighbors.points import Matrix, Rows, as_rows, is_sparse, squared_norms
 from nodecast.neighbors.top_k import TopK, offer_block, refine, tighten
 
@@ -161,8 +161,12 @@ def search_all(queries: Space, points: Space, k: int) -> Search:
 def run(work: Callable[[Any], None], tasks: Sequence[Any]) -> None:
     """Work on our own threads, with BLAS held to one in each."""
     with one_blas_thread(), progress("Finding neighbours", len(tasks)) as advance:
-        for _ in threaded(work, tasks):
+
+        def counted(task: Any) -> None:
+            work(task)
             advance(1)
+
+        in_parallel(counted, tasks)
 
 
 def spans(count: int, most: int) -> list[slice]:

@@ -8,14 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError, WorkLimitError, whole_number
+from nodecast.core.kernel import kernel
 from nodecast.core.memory import check_memory
+from nodecast.core.threads import over_range
 from nodecast.graph.adjacency import Adjacency, Edges
 from nodecast.graph.assembly import assemble
 from nodecast.neighbors.brute_force import Neighbours
@@ -105,10 +107,14 @@ class PointSet:
         return NeighbourSearch(self.points, min(self.k, self.n_points), self.metric == "cosine")
 
     def _weights(self, found: Neighbours, width: Floats) -> Floats:
-        linked = found.neighbour >= 0
-        spread = np.hypot(width[:, None], self.width[found.neighbour])
-        ratio = np.divide(found.distance, spread, out=np.zeros_like(spread), where=linked & (spread > 0))
-        return np.exp(-np.minimum(2 * ratio * ratio, _MAX_EXPONENT)) * linked
+        weights = np.empty(found.distance.shape)
+
+        def weigh(start: int, stop: int) -> None:
+            _exponents(*found, width, self.width, weights, start, stop)
+            np.exp(weights[start:stop], out=weights[start:stop])  # NumPy's is vectorised
+
+        over_range(weigh, *weights.shape)
+        return weights
 
     def _joined(self, ids: Ints, found: Neighbours) -> Adjacency:
         weight, source = self._weights(found, self.width[ids]), np.repeat(ids, found.neighbour.shape[1])
@@ -169,7 +175,34 @@ def _column_names(features: Any) -> list[str] | None:
 
 
 def _widths(found: Neighbours) -> Floats:
-    real = found.neighbour >= 0
-    distance = np.where(real, found.distance, 0)
-    unit = float(distance.max(initial=0)) or 1.0  # or squares might underflow
-    return unit * np.sqrt(np.square(distance / unit).sum(axis=1) / np.maximum(real.sum(axis=1), 1))
+    width = np.zeros(len(found.distance))
+    over_range(partial(_root_mean_squares, *found, width), *found.distance.shape)
+    return width
+
+
+@kernel(allocates=False)
+def _root_mean_squares(neighbour: Ints, distance: Floats, width: Floats, start: int, stop: int) -> None:
+    for row in range(start, stop):
+        count, unit, total = 0, 0.0, 0.0
+        while count < neighbour.shape[1] and neighbour[row, count] >= 0:
+            count, unit = count + 1, distance[row, count]  # in units of the farthest, or squares might underflow
+        if unit > 0:
+            for slot in range(count):
+                total += (distance[row, slot] / unit) ** 2
+            width[row] = unit * np.sqrt(total / count)
+
+
+@kernel(allocates=False)
+def _exponents(
+    neighbour: Ints, distance: Floats, width: Floats, widths: Floats, exponents: Floats, start: int, stop: int
+) -> None:
+    """-d² / σ², from the rows' own `width` and their neighbours' `widths`."""
+    for row in range(start, stop):
+        for slot in range(neighbour.shape[1]):
+            exponent = np.inf
+            if neighbour[row, slot] >= 0:
+                one, other = width[row], widths[neighbour[row, slot]]
+                unit = max(one, other)  # or squares might underflow
+                ratio = (distance[row, slot] / unit) ** 2 / (1 + (min(one, other) / unit) ** 2) if unit else 0.0
+                exponent = min(2 * ratio, _MAX_EXPONENT)
+            exponents[row, slot] = -exponent

@@ -2,16 +2,13 @@
 
 import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from nodecast.core.arrays import Array
-from nodecast.core.progress import progress
-from nodecast.core.threads import threaded
-from nodecast.neighbors.brute_force import Neighbours, Space, search_all, spans
+from nodecast.neighbors.brute_force import Neighbours, Space, search_all
 from nodecast.neighbors.duplicates import surplus_copies
-from nodecast.neighbors.inverted_file import inverted_file_search, without_self
+from nodecast.neighbors.inverted_file import inverted_file_search
+from nodecast.neighbors.kd_tree import KDTree, kd_tree, search_tree
 from nodecast.neighbors.points import Matrix, extent, is_sparse, like, squared_norms, stored
 
 TREE_DIMENSIONS = 7
@@ -35,10 +32,12 @@ class NeighbourSearch:
 
     def among_themselves(self, exact: bool | None, seed: int) -> tuple[Neighbours, float | None]:
         """Each point's nearest others; and the recall, if the search was approximate."""
-        found, recall = Neighbours.none(self._count, self._k), None
         if len(self._rows) < 2:
-            return found, recall
+            return Neighbours.none(self._count, self._k), None
         among, recall = self._search(exact, seed)
+        if len(self._rows) == self._count:
+            return self._by_row(among), recall
+        found = Neighbours.none(self._count, self._k)
         found.neighbour[self._rows], found.distance[self._rows] = self._by_row(among)
         copied = found.neighbour[self._originals, 0] >= 0
         surplus, originals = self._surplus[copied], self._originals[copied]
@@ -54,7 +53,7 @@ class NeighbourSearch:
         limit = min(_FARTHEST / self._scale, float(np.finfo(self._points.dtype).max))
         np.clip(stored(queries), -limit, limit, out=stored(queries))
         if self._tree is not None:
-            found = self._query_tree(queries, np.arange(len(queries)), self._k)
+            found = search_tree(self._tree, queries, self._k, self._scale)
         else:
             found = search_all(self._space.beside(queries), self._space, self._k).finish()
         if self._cosine:
@@ -64,7 +63,7 @@ class NeighbourSearch:
     def _search(self, exact: bool | None, seed: int) -> tuple[Neighbours, float | None]:
         n = len(self._rows)
         if self._tree is not None:
-            return without_self(self._query_tree(self._points, self._tree.indices, self._k + 1), np.arange(n)), None
+            return search_tree(self._tree, None, self._k, self._scale), None
         cost = _PAIR_COST + len(stored(self._points)) / n * (_SPARSE_COST if is_sparse(self._points) else 1)
         if exact is None:
             exact = n * n / 2 * cost <= EXACT_WORK
@@ -74,7 +73,7 @@ class NeighbourSearch:
     def _by_row(self, found: Neighbours) -> Neighbours:
         """From positions among the searched points to rows, without those that have nothing in common."""
         absent = found.distance >= (math.sqrt(2 - 2 * LEAST_COSINE) if self._cosine else np.inf)
-        neighbour = self._rows.take(found.neighbour, mode="clip")
+        neighbour = self._rows.take(found.neighbour, mode="clip") if len(self._rows) < self._count else found.neighbour
         neighbour[absent], found.distance[absent] = -1, np.inf
         return Neighbours(neighbour, found.distance)
 
@@ -89,23 +88,6 @@ class NeighbourSearch:
         return Space.of(points, np.median(points[:: 1 + len(points) // 64], axis=0).astype(np.float64), self._scale)
 
     @cached_property
-    def _tree(self) -> Any:
-        if is_sparse(self._points) or self._points.shape[1] > TREE_DIMENSIONS:
-            return None
-        from scipy.spatial import KDTree
-
-        return KDTree(self._points * np.float64(self._scale), leafsize=32, balanced_tree=False)
-
-    def _query_tree(self, queries: Array, order: Array, k: int) -> Neighbours:
-        found = Neighbours.none(len(queries), k)
-
-        def query(span: slice) -> None:
-            rows = order[span]
-            distance, neighbour = self._tree.query(queries[rows] * np.float64(self._scale), range(1, k + 1))
-            found.neighbour[rows], found.distance[rows] = neighbour, distance / self._scale
-
-        parts = spans(len(queries), 4000)
-        with progress("Finding neighbours", len(parts)) as advance:
-            for _ in threaded(query, parts):
-                advance(1)
-        return found
+    def _tree(self) -> KDTree | None:
+        few = not is_sparse(self._points) and self._points.shape[1] <= TREE_DIMENSIONS
+        return kd_tree(self._points, self._scale) if few else None

@@ -32,10 +32,22 @@ def tighten(lists: TopK, products: Array, queries: Ints, norms: Array) -> None:
     """Bound empty lists by the best of a block, sparing them the many points that would enter only to leave."""
     k = lists.neighbour.shape[1]
     if len(norms) > 4 * k and lists.neighbour[queries[0], 0] < 0:
-        approximate = products * np.float32(-2)
-        approximate += norms
-        approximate.partition(k, axis=1)  # one more than k, since a query may meet itself
-        _lower_bounds(lists, queries, approximate[:, k].copy())
+        least = np.full((len(queries), min(len(norms), -(-k // 16) * 64)), np.inf, np.float32)
+        _group_minima(products, norms, least)
+        least.partition(k, axis=1)  # one more than k, since a query may meet itself
+        _lower_bounds(lists, queries, least[:, k].copy())
+
+
+@kernel(allocates=False)
+def _group_minima(products: Array, norms: Array, least: Array) -> None:
+    """The best of each group of columns. They bound almost as tightly as all columns, and are fewer to select from."""
+    for row in range(len(products)):
+        best = least[row]
+        for first in range(0, len(norms), len(best)):
+            product, norm = products[row, first:], norms[first:]
+            for group in range(min(len(best), len(norm))):
+                approximate = norm[group] - (product[group] + product[group])
+                best[group] = approximate if approximate < best[group] else best[group]
 
 
 @kernel(allocates=False)
