@@ -143,10 +143,24 @@ def test_a_precomputed_graph(blobs):
 
 def test_precomputed_distances_are_refused(blobs):
     points, _, y = blobs
-    graphs = kneighbors_graph(points, 5, mode="distance"), KNeighborsTransformer().fit_transform(points)
+    graphs = [kneighbors_graph(points, k, mode="distance") for k in (5, len(points) - 1)]
+    graphs += [graphs[0].sorted_indices(), KNeighborsTransformer().fit_transform(points)]
+    graphs.append(KNeighborsTransformer().fit_transform(np.vstack([points[:-20], points[:20]])))
     for distances in (pairwise_distances(points), *graphs):
         with pytest.raises(nc.InputError, match="looks like distances"):
             NodeClassifier(metric="precomputed").fit(distances, y)
+    for distances in graphs:
+        with pytest.raises(nc.InputError, match="distances=True"):
+            nc.predict(distances, y)
+
+
+def test_similarities_in_rising_order_are_taken_and_left_as_they_were(blobs):
+    points, truth, y = blobs
+    kernel = rbf_kernel(points)
+    top = np.argsort(kernel, axis=1)[:, -8:]
+    matrix = csr_array((np.take_along_axis(kernel, top, 1).ravel(), top.flatten(), np.arange(len(top) + 1) * 8))
+    assert np.mean(NodeClassifier(metric="precomputed").fit(matrix, y).transduction_ == truth) > 0.9
+    assert (matrix.indices == top.ravel()).all()
 
 
 def test_guesses_without_evidence_are_announced():

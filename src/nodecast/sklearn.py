@@ -15,7 +15,8 @@ from nodecast.graph.graph import Graph
 from nodecast.graph.labels import Labels
 from nodecast.methods import DEFAULT, resolve
 from nodecast.neighbors.point_set import PointSet
-from nodecast.neighbors.points import as_points, is_sparse, like
+from nodecast.neighbors.points import as_points, like
+from nodecast.tables.matrices import holds_distances
 
 require("sklearn", "sklearn", "NodeClassifier")
 
@@ -134,12 +135,13 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):
             return Graph.from_features(
                 X, whole_number("n_neighbors", self.n_neighbors, 1), metric=self.metric, seed=seed
             )
-        if _holds_distances(X):
+        graph = Graph.from_scipy(X)
+        if holds_distances(X, graph):  # which is what "precomputed" means elsewhere in scikit-learn
             raise InputError(
                 "X looks like distances, but a precomputed graph holds similarities: larger is closer. Pass the "
                 "features, or a kernel of the distances. If these are similarities, pass Graph.from_scipy(X)."
             )
-        return Graph.from_scipy(X)
+        return graph
 
     def _guess(self, unreached: Bools, known: Bools, codes: Array) -> Floats:
         """As wherever there is no evidence, half goes to the nearest label and half is shared."""
@@ -201,18 +203,3 @@ def _similarities(X: Any, graph: Graph) -> Any:
     validation.assert_all_finite(X, input_name="X")
     validation.check_non_negative(X, "NodeClassifier")
     return X
-
-
-def _holds_distances(X: Any) -> bool:
-    """Elsewhere in scikit-learn "precomputed" means distances, which would give wrong labels here without a word."""
-    n = X.shape[0]
-    if n < 10 or n != X.shape[1]:
-        return False
-    if is_sparse(X):  # its neighbour graphs list as many in each row, the least distance first
-        if np.ptp(np.diff(X.indptr)) or X.indptr[1] < 3:
-            return False
-        steps = np.diff(X.data[: X.nnz].reshape(n, -1).astype(float))
-        return bool((steps >= 0).all() and steps.any(axis=1).mean() > 0.5)
-    corner = X[:30, :30].astype(float)
-    triangular = (corner[:, None, :] <= (corner[:, :, None] + corner) * (1 + 1e-6)).all()
-    return bool(triangular and not X.diagonal().any() and len(np.unique(corner)) > 3)

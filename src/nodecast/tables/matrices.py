@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from nodecast.core.arrays import Array
 from nodecast.core.errors import InputError
 from nodecast.graph.columns import native
 from nodecast.graph.graph import Graph, node_index
@@ -14,6 +15,7 @@ from nodecast.tables.edges import EdgeOptions, NumberedEdges
 from nodecast.tables.table import Table
 
 _NEARLY_ALL = 0.9
+_FEWEST = 10  # rows; fewer may look like distances by chance
 
 
 def matrix_graph(name: str, matrix: Any, nodes: Any, options: EdgeOptions, notes: list[str]) -> Graph:
@@ -36,7 +38,7 @@ def matrix_graph(name: str, matrix: Any, nodes: Any, options: EdgeOptions, notes
     except InputError as error:
         signed = " If negative edges join opposites, pass --signed." * ("the weight -" in str(error))
         raise InputError(f"{name}: {error}{signed}") from None
-    if options.distances is None and _holds_distances(name, matrix, graph):
+    if options.distances is None and holds_distances(matrix, graph, name):
         raise InputError(
             f"{name} looks like each node's distances to its nearest neighbours, but weights are similarities. Pass "
             "--distances if larger means farther, or --no-distances if closer; in Python, read_graph(matrix, "
@@ -61,17 +63,42 @@ def _by_entries(name: str, matrix: Any, nodes: Any, options: EdgeOptions, notes:
     return NumberedEdges.of(table, options, ids).graph()
 
 
-def _holds_distances(name: str, matrix: Any, graph: Graph) -> bool:
-    """If j is among the k nearest of i but not the reverse, then i is farther from j than all of j's own are."""
+def holds_distances(matrix: Any, graph: Graph, name: str = "") -> bool:
+    """Whether the square matrix of `graph`, dense or CSR, looks like distances. `name` is that of its file."""
     if not graph.adjacency.is_weighted:
         return False
     if "dist" in name.replace("\\", "/").rpartition("/")[2].lower().replace("district", ""):
         return True
+    if isinstance(matrix, np.ndarray):
+        return _is_metric(matrix)
     sizes = np.diff(matrix.indptr)
-    if "merged_rows" not in graph.info or graph.info["symmetric"] or np.mean(sizes == sizes.max()) < _NEARLY_ALL:
+    if "merged_rows" not in graph.info or np.mean(sizes == sizes.max()) < _NEARLY_ALL:
         return False
-    entries, farthest = matrix.tocoo(), matrix.max(axis=1).toarray().ravel()
-    one_way = matrix[entries.col, entries.row] == 0
+    return _rows_rise(matrix) if graph.info["symmetric"] else _one_way_links_are_largest(matrix)
+
+
+def _is_metric(matrix: Array) -> bool:
+    """Whether the diagonal is zero, and a corner obeys the triangle inequality."""
+    corner = matrix[:30, :30].astype(float)
+    triangular = (corner[:, None, :] <= (corner[:, :, None] + corner) * (1 + 1e-6)).all()
+    return bool(len(matrix) >= _FEWEST and triangular and not matrix.diagonal().any() and len(np.unique(corner)) > 3)
+
+
+def _rows_rise(matrix: Any) -> bool:
+    """A search lists as many neighbours in each row, the nearest first."""
+    if matrix.shape[0] < _FEWEST or np.ptp(np.diff(matrix.indptr)) or matrix.indptr[1] < 3:
+        return False
+    steps = np.diff(matrix.data[: matrix.nnz].reshape(matrix.shape[0], -1).astype(float))
+    return bool((steps >= 0).all() and steps.any(axis=1).mean() > 0.5)
+
+
+def _one_way_links_are_largest(matrix: Any) -> bool:
+    """If j is among the k nearest of i but not the reverse, then i is farther from j than all of j's own are."""
+    matrix = as_csr(matrix).copy()  # SciPy would sort the user's rows in place
+    matrix.eliminate_zeros()  # a point's distance to itself
+    entries, farthest = matrix.tocoo(copy=True), matrix.max(axis=1).toarray().ravel()
+    back = matrix[entries.col, entries.row]
+    one_way = back == 0
     beyond, alike = (test(entries.data, farthest[entries.col])[one_way] for test in (np.greater, np.equal))
-    mutual = np.allclose(matrix[entries.col, entries.row][~one_way], entries.data[~one_way], 1e-4, 0)
+    mutual = np.allclose(back[~one_way], entries.data[~one_way], 1e-4, 0)
     return bool(mutual and beyond.any() and not one_way.all() and np.mean(beyond | alike) >= _NEARLY_ALL)
