@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodecast.core.arrays import Bools, Floats, Ints, Offsets
+from nodecast.core.arrays import Floats, Ints, Offsets
 from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.streams import uniform
 from nodecast.core.threads import over_rows
 
-_AHEAD = 3  # steps drawn for every node in one sequential pass; a walk that draws its own waits on memory
+_AHEAD = 3  # a node's steps drawn at a time, the first in one sequential pass; a walk that draws waits on memory
 _COUNT = _AHEAD  # the column after them counts the steps taken from the node
+_IN_TREE = -1
 
 
 class ParentEdges(NamedTuple):
@@ -40,13 +41,11 @@ class Walk:
         n = len(self.degree)
         graph = self.indptr, self.indices, self._cumulative
         steps, slots = np.empty((n, _AHEAD + 1), np.int32), np.empty((n, _AHEAD), np.int32)
-        _draw_ahead(*graph, stream, steps, slots)
-        in_tree, tree = (
-            np.zeros(n, bool),
-            ParentEdges(np.empty(n, np.int32), np.empty(n, np.int64), np.empty(n, np.int32)),
-        )
-        in_tree[self.roots], tree.order[: len(self.roots)] = True, self.roots
-        if not _walk(*graph, stream, budget, steps, slots, in_tree, len(self.roots), tree.order):
+        tree = ParentEdges(np.empty(n, np.int32), np.empty(n, np.int64), np.empty(n, np.int32))
+        upcoming = np.empty(n, np.int32)
+        _draw_first(*graph, stream, steps, slots, upcoming)
+        upcoming[self.roots], tree.order[: len(self.roots)] = _IN_TREE, self.roots
+        if not _walk(*graph, stream, budget, steps, slots, upcoming, len(self.roots), tree.order):
             return None
         _last_steps(self.indptr, steps, slots, tree.parent, tree.entry)
         return tree
@@ -89,14 +88,25 @@ def _slot(cumulative: Floats, first: int, size: int, chance: float) -> int:
 
 
 @kernel(allocates=False)
-def _draw_ahead(indptr: Offsets, indices: Ints, cumulative: Floats, stream: int, steps: Ints, slots: Ints) -> None:
+def _draw(
+    indptr: Offsets, indices: Ints, cumulative: Floats, stream: int, steps: Ints, slots: Ints, node: int, turn: int
+) -> None:
+    """A node's steps from this turn on."""
+    first, size = indptr[node], indptr[node + 1] - indptr[node]
+    for ahead in range(_AHEAD):
+        slot = _slot(cumulative, first, size, uniform(stream, (turn + ahead) << 32 | node))
+        steps[node, ahead], slots[node, ahead] = indices[first + slot], slot
+
+
+@kernel(allocates=False)
+def _draw_first(
+    indptr: Offsets, indices: Ints, cumulative: Floats, stream: int, steps: Ints, slots: Ints, upcoming: Ints
+) -> None:
     for node in range(len(steps)):
-        first, size = indptr[node], indptr[node + 1] - indptr[node]
         steps[node, _COUNT] = 0
-        if size:
-            for turn in range(_AHEAD):
-                slot = _slot(cumulative, first, size, uniform(stream, turn << 32 | node))
-                steps[node, turn], slots[node, turn] = indices[first + slot], slot
+        if indptr[node] < indptr[node + 1]:
+            _draw(indptr, indices, cumulative, stream, steps, slots, node, 0)
+            upcoming[node] = steps[node, 0]
 
 
 @kernel(allocates=False)
@@ -108,32 +118,37 @@ def _walk(
     budget: int,
     steps: Ints,
     slots: Ints,
-    in_tree: Bools,
+    upcoming: Ints,
     attached: int,
     order: Ints,
 ) -> bool:
-    n, last = len(order), _AHEAD - 1
+    """`upcoming` repeats each node's next step. It fits the cache, so the processor runs on while `steps` loads."""
+    n = len(order)
     for start in range(n):
-        prefetch(steps, steps[min(start + 8, n - 1), 0] * (_AHEAD + 1))
+        later, sooner = upcoming[min(start + 16, n - 1)], upcoming[min(start + 8, n - 1)]
+        prefetch(upcoming, later)
+        prefetch(steps, later * (_AHEAD + 1))
+        prefetch(steps, upcoming[max(sooner, 0)] * (_AHEAD + 1))
         node = start
-        while not in_tree[node]:
+        while upcoming[node] != _IN_TREE:
             budget -= 1
             if budget < 0:
                 return False
-            turn = steps[node, _COUNT]
-            steps[node, _COUNT] = turn + 1
-            if turn > last:
-                first = indptr[node]
-                prefetch(indices, first)
-                slot = _slot(cumulative, first, indptr[node + 1] - first, uniform(stream, turn << 32 | node))
-                steps[node, last], slots[node, last] = indices[first + slot], slot
-            node = steps[node, min(turn, last)]
+            turn, following = steps[node, _COUNT], upcoming[node]
+            prefetch(steps, following * (_AHEAD + 1))
+            prefetch(indptr, following)
+            if turn and turn % _AHEAD == 0:
+                prefetch(indices, indptr[node])
+                _draw(indptr, indices, cumulative, stream, steps, slots, node, turn)
+                following = steps[node, 0]
+            steps[node, _COUNT], upcoming[node] = turn + 1, steps[node, (turn + 1) % _AHEAD]
+            node = following
         # Following each node's latest step erases the loops. The path goes into `order` backwards, parents first.
         node, begin = start, attached
-        while not in_tree[node]:
-            in_tree[node], order[attached] = True, node
+        while upcoming[node] != _IN_TREE:
+            upcoming[node], order[attached] = _IN_TREE, node
             attached += 1
-            node = steps[node, min(steps[node, _COUNT] - 1, last)]
+            node = steps[node, (steps[node, _COUNT] - 1) % _AHEAD]
         for offset in range((attached - begin) >> 1):
             low, high = begin + offset, attached - 1 - offset
             order[low], order[high] = order[high], order[low]
@@ -143,5 +158,6 @@ def _walk(
 @kernel(allocates=False)
 def _last_steps(indptr: Offsets, steps: Ints, slots: Ints, parent: Ints, entry: Offsets) -> None:
     for node in range(len(steps)):
-        turn = min(steps[node, _COUNT], _AHEAD) - 1
-        parent[node], entry[node] = (steps[node, turn], indptr[node] + slots[node, turn]) if turn >= 0 else (-1, 0)
+        taken = steps[node, _COUNT]
+        last = (taken - 1) % _AHEAD
+        parent[node], entry[node] = (steps[node, last], indptr[node] + slots[node, last]) if taken else (-1, 0)
