@@ -1,13 +1,18 @@
-"""WTA online, and random spanning trees on the graphs that random walks find hard."""
+"""WTA online, and random spanning trees on the graphs that random walks find hard.
 
+With `--seeds`, a committee beside the fastest peer on `knn` graphs of those seeds instead.
+"""
+
+import argparse
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import nodecast as nc
-from benchmarks import graphs
+from benchmarks import graphs, peers
 from benchmarks.timing import best_time, print_table
 
 CALLS = 10_000
@@ -37,7 +42,23 @@ def one_tree() -> Iterator[list[object]]:
         yield [kind, seconds, result.info["tree"], result.info["exact"]]
 
 
-if __name__ == "__main__":
+def committee(seed: int) -> list[object]:
+    for size in (10_000, 1_000_000):  # the first warms up
+        adjacency, truth = graphs.load(f"knn-seed{seed}:{size}", partial(graphs.knn, size, seed))
+        nodes = graphs.reveal(truth, 0.01, 0)
+        predict = partial(nc.predict, adjacency, pd.Series(truth).iloc[nodes], "wta:trees=17")
+        ours = [best_time(partial(predict, trees_seed), 1)[0] for trees_seed in range(3)]
+        peer, _ = best_time(partial(peers.run, "sklearn-spreading", adjacency, nodes, truth[nodes]), 2)
+    return [seed, ", ".join(f"{seconds:.2f}" for seconds in ours), peer, peer / max(ours)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", nargs="+", type=int)
+    if seeds := parser.parse_args().seeds:
+        header = ["graph's seed", "`wta:trees=17` with seeds 0 to 2, s", "LabelSpreading, s", "least ratio"]
+        print_table(header, map(committee, seeds))
+        return
     online("knn:10000", "wta:trees=1")
     cases = [(f"{kind}:{n}", "wta:trees=1") for kind in ("knn", "social") for n in (10_000, 1_000_000)]
     header = ["graph", "method", "replay, µs a trial", "with drawing the trees", "`predict` + `learn`, µs"]
@@ -46,3 +67,7 @@ if __name__ == "__main__":
     )
     print()
     print_table(["graph of a million nodes", "seconds", "tree", "exact"], one_tree())
+
+
+if __name__ == "__main__":
+    main()

@@ -141,6 +141,13 @@ def two_cliques(*joins):
     return from_rows([*((a + shift, b + shift, 1) for a, b in clique for shift in (0, 8)), *joins])
 
 
+@pytest.mark.parametrize("weight", [0.05, 5e-3, 1e-9])
+def test_weak_joins_are_foreseen(weight):
+    graph = two_cliques((0, 8, weight), (7, 15, weight)).adjacency
+    steps = steps_past_weak_edges(Walk(*graph.arrays, True, graph.component))
+    assert steps == pytest.approx((8 * 7 + 2 * weight) / (2 * weight))
+
+
 @pytest.mark.parametrize("graph", [lambda: two_cliques((0, 8, 1e-15)), lambda: nx.cycle_graph(30_000)])
 def test_weak_bridges_and_long_cycles_are_exact(graph):
     info = nc.predict(graph(), {0: "a", 9: "b"}, "wta:trees=3").info

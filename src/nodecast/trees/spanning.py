@@ -51,7 +51,8 @@ class _WilsonSampler:
         self._walk = Walk(*graph.arrays, weighted, graph.component)
         self._budget = _steps(graph, *DIRECT_BUDGET)
         lightest, heaviest = graph.weight_range
-        if weighted and lightest < WEAK * heaviest and steps_past_weak_edges(self._walk) > self._budget:
+        self._fewest = steps_past_weak_edges(self._walk) if weighted and lightest < WEAK[0] * heaviest else 0.0
+        if self._fewest > self._budget:
             self._budget = 0
         if self._budget and graph.n_edges < _THIN * graph.n_nodes and steps_along_layers(self._walk) > self._budget:
             self._budget = 0
@@ -77,7 +78,7 @@ class _WilsonSampler:
         budget = _steps(graph, *SKELETON_BUDGET)
         # Without bridges or chains, as among nearest neighbours, the skeleton is the graph, and need not be made.
         is_whole = np.array_equal(piece, graph.component) and not (np.diff(graph.indptr) == 2).any()
-        if is_whole and self._weighted and steps_past_weak_edges(self._walk) > budget:
+        if is_whole and self._fewest > budget:
             return None
         skeleton = Skeleton(graph, self._weighted, piece)
         over_budget = any(fewest(skeleton.walk) > budget for fewest in (steps_past_weak_edges, steps_along_layers))

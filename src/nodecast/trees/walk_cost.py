@@ -6,24 +6,35 @@ a node and the root adds at least 1/w to that resistance.
 
 import numpy as np
 
-from nodecast.core.arrays import Floats, Ints, Offsets
-from nodecast.core.grouping import number_sets, singletons, unite
+from nodecast.core.arrays import Bools, Floats, Ints, Offsets
+from nodecast.core.grouping import number_sets, singletons, unite, unite_all
 from nodecast.core.kernel import kernel
+from nodecast.core.threads import over_rows
 from nodecast.trees.wilson import Walk
 
-WEAK = 1e-3  # an edge is weak if it is this much lighter than the mean edge at both its ends
+WEAK = 1e-1, 1e-2, 1e-3  # an edge is weak if it is this much lighter than the mean edge at both its ends
 
 
 def steps_past_weak_edges(walk: Walk) -> float:
-    """From the cut around each cluster that only weak edges leave."""
-    mean = walk.degree / np.maximum(np.diff(walk.indptr), 1)
-    cluster = singletons(len(mean))
-    _join_strong(walk.indptr, walk.indices, walk.weights, WEAK * mean, cluster)
-    boundary = np.zeros(number_sets(cluster))
-    _boundaries(walk.indptr, walk.indices, walk.weights, cluster, boundary)
-    boundary[cluster[walk.roots]] = np.inf
-    with np.errstate(over="ignore"):
-        return float((np.bincount(cluster, walk.degree) / boundary).max(initial=0))
+    """From the cut around each cluster that only weak edges leave, for each meaning of weak."""
+    indptr, mean = walk.indptr, walk.degree / np.maximum(np.diff(walk.indptr), 1)
+    # Two strong edges a node form nearly whole clusters, so that only the edges between those need more work.
+    part, leaves = singletons(len(mean)), np.empty(len(walk.indices), bool)
+    _join_strong(indptr, walk.indices, walk.weights, WEAK[0] * mean, part)
+    volume = np.bincount(part, walk.degree, number_sets(part))
+    over_rows(lambda *rows: _mark_leaving(indptr, walk.indices, part, leaves, *rows), indptr)
+    entry = np.flatnonzero(leaves)
+    node, weight = np.searchsorted(indptr, entry, "right") - 1, walk.weights[entry]
+    source, target, steps = part[node], part[walk.indices[entry]], 0.0
+    for weak in WEAK:
+        cluster, strong = singletons(len(volume)), weight >= weak * mean[node]
+        unite_all(cluster, source[strong], target[strong])
+        count = number_sets(cluster)
+        boundary = np.zeros(count) + np.bincount(cluster[source], weight * (cluster[source] != cluster[target]), count)
+        boundary[cluster[part[walk.roots]]] = np.inf
+        with np.errstate(over="ignore"):
+            steps = max(steps, float((np.bincount(cluster, volume) / boundary).sum()))
+    return steps
 
 
 def steps_along_layers(walk: Walk) -> float:
@@ -52,16 +63,18 @@ def _layers(
 
 
 @kernel(allocates=False)
-def _join_strong(indptr: Offsets, indices: Ints, weights: Floats, least: Floats, cluster: Ints) -> None:
-    for node in range(len(cluster)):
-        for entry in range(indptr[node], indptr[node + 1]):
-            if weights[entry] >= least[node] and cluster[node] != cluster[indices[entry]]:
-                unite(cluster, node, indices[entry])
+def _join_strong(indptr: Offsets, indices: Ints, weights: Floats, least: Floats, part: Ints) -> None:
+    for node in range(len(part)):
+        entry, joined = indptr[node], 0
+        while entry < indptr[node + 1] and joined < 2:
+            if weights[entry] >= least[node]:
+                unite(part, node, indices[entry])
+                joined += 1
+            entry += 1
 
 
 @kernel(allocates=False)
-def _boundaries(indptr: Offsets, indices: Ints, weights: Floats, cluster: Ints, boundary: Floats) -> None:
-    for node in range(len(cluster)):
+def _mark_leaving(indptr: Offsets, indices: Ints, part: Ints, leaves: Bools, start: int, stop: int) -> None:
+    for node in range(start, stop):
         for entry in range(indptr[node], indptr[node + 1]):
-            if cluster[node] != cluster[indices[entry]]:
-                boundary[cluster[node]] += weights[entry]
+            leaves[entry] = part[node] != part[indices[entry]]
