@@ -31,39 +31,40 @@ class KDTree(NamedTuple):
     run: Ints  # [node, first place or end]
     box: Floats  # [node, column, least or greatest]
     axis: Ints  # the column that splits each inner node
+    scale: float
 
+    @staticmethod
+    def of(points: Array, scale: float) -> KDTree:
+        """The tree of `points` times `scale`."""
+        (n, columns), depth = points.shape, ((len(points) - 1) // _LEAF).bit_length()
+        tree = KDTree(
+            np.multiply(points.T, scale, dtype=np.float64, order="C"),
+            np.arange(n, dtype=np.int32),
+            np.empty((2 << depth, 2), np.int32),
+            np.empty((2 << depth, columns, 2)),
+            np.empty(1 << depth, np.int32),
+            scale,
+        )
+        tree.run[1] = 0, n
+        for level in range(depth + 1):
+            over_range(partial(_split, tree, 1 << level), 1 << level, 4 * n >> level)
+        return tree
 
-def kd_tree(points: Array, scale: float) -> KDTree:
-    """The tree of `points` times `scale`."""
-    (n, columns), depth = points.shape, ((len(points) - 1) // _LEAF).bit_length()
-    tree = KDTree(
-        np.multiply(points.T, scale, dtype=np.float64, order="C"),
-        np.arange(n, dtype=np.int32),
-        np.empty((2 << depth, 2), np.int32),
-        np.empty((2 << depth, columns, 2)),
-        np.empty(1 << depth, np.int32),
-    )
-    tree.run[1] = 0, n
-    for level in range(depth + 1):
-        over_range(partial(_split, tree, 1 << level), 1 << level, 4 * n >> level)
-    return tree
+    def search(self, queries: Array | None, k: int) -> Neighbours:
+        """The `k` nearest to each query; or without queries, to each of the tree's points, among the others."""
+        own = queries is None
+        # The tree's own points go in its order, so that each reads much the same leaves as the one before.
+        coordinates = self.coordinates if queries is None else np.multiply(queries.T, self.scale, order="C")
+        rows = self.row if own else np.arange(coordinates.shape[1], dtype=np.int32)
+        found = Neighbours(np.empty((len(rows), k), np.int32), np.empty((len(rows), k)))
 
+        def search(span: slice) -> None:
+            scratch = np.empty(len(coordinates)), np.empty(_LEAF), np.empty(k, np.int32), np.empty(k)
+            stack = np.empty(32, np.int32), np.empty(32)
+            _search(self, coordinates, rows, own, *scratch, *stack, *found, span.start, span.stop)
 
-def search_tree(tree: KDTree, queries: Array | None, k: int, scale: float) -> Neighbours:
-    """The `k` nearest to each query; or without queries, to each of the tree's points, among the others."""
-    own = queries is None
-    # In the tree's order, a query reads much the same leaves as the one before.
-    coordinates = tree.coordinates if queries is None else np.multiply(queries.T, scale, order="C")
-    rows = tree.row if own else np.arange(coordinates.shape[1], dtype=np.int32)
-    found = Neighbours(np.empty((len(rows), k), np.int32), np.empty((len(rows), k)))
-
-    def search(span: slice) -> None:
-        scratch = np.empty(len(coordinates)), np.empty(_LEAF), np.empty(k, np.int32), np.empty(k)
-        stack = np.empty(32, np.int32), np.empty(32)
-        _search(tree, coordinates, rows, own, scale, *scratch, *stack, *found, span.start, span.stop)
-
-    run(search, spans(len(rows), _QUERIES))
-    return found
+        run(search, spans(len(rows), _QUERIES))
+        return found
 
 
 @kernel(allocates=False)
@@ -112,7 +113,6 @@ def _search(
     queries: Floats,
     rows: Ints,
     own: bool,
-    scale: float,
     query: Floats,
     offered: Floats,
     nearest: Ints,
@@ -134,7 +134,7 @@ def _search(
         waiting[0], gaps[0], size = 1, 0.0, 1
         while size:
             size -= 1
-            node, bound = np.int64(waiting[size]), squared[last] * _ROUNDING
+            node, bound = waiting[size], squared[last] * _ROUNDING
             if gaps[size] > bound or _to_box(box, node, query) > bound:
                 continue
             while node < len(tree.axis):
@@ -145,7 +145,8 @@ def _search(
                 size += 1
             _offer_leaf(tree, node, query, place if own else -1, offered, nearest, squared)
         for slot in range(len(nearest)):
-            neighbour[rows[place], slot], distance[rows[place], slot] = nearest[slot], np.sqrt(squared[slot]) / scale
+            neighbour[rows[place], slot] = nearest[slot]
+            distance[rows[place], slot] = np.sqrt(squared[slot]) / tree.scale
 
 
 @kernel(allocates=False)

@@ -113,7 +113,7 @@ class PointSet:
             _exponents(*found, width, self.width, weights, start, stop)
             np.exp(weights[start:stop], out=weights[start:stop])  # NumPy's is vectorised
 
-        over_range(weigh, *weights.shape)
+        over_range(weigh, len(weights), found.distance.shape[1])
         return weights
 
     def _joined(self, ids: Ints, found: Neighbours) -> Adjacency:

@@ -2,13 +2,13 @@
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from nodecast.neighbors.brute_force import Neighbours, Space, search_all
 from nodecast.neighbors.duplicates import surplus_copies
 from nodecast.neighbors.inverted_file import inverted_file_search
-from nodecast.neighbors.kd_tree import KDTree, kd_tree, search_tree
 from nodecast.neighbors.points import Matrix, extent, is_sparse, like, squared_norms, stored
 
 TREE_DIMENSIONS = 7
@@ -53,7 +53,7 @@ class NeighbourSearch:
         limit = min(_FARTHEST / self._scale, float(np.finfo(self._points.dtype).max))
         np.clip(stored(queries), -limit, limit, out=stored(queries))
         if self._tree is not None:
-            found = search_tree(self._tree, queries, self._k, self._scale)
+            found = self._tree.search(queries, self._k)
         else:
             found = search_all(self._space.beside(queries), self._space, self._k).finish()
         if self._cosine:
@@ -63,7 +63,7 @@ class NeighbourSearch:
     def _search(self, exact: bool | None, seed: int) -> tuple[Neighbours, float | None]:
         n = len(self._rows)
         if self._tree is not None:
-            return search_tree(self._tree, None, self._k, self._scale), None
+            return self._tree.search(None, self._k), None
         cost = _PAIR_COST + len(stored(self._points)) / n * (_SPARSE_COST if is_sparse(self._points) else 1)
         if exact is None:
             exact = n * n / 2 * cost <= EXACT_WORK
@@ -88,6 +88,9 @@ class NeighbourSearch:
         return Space.of(points, np.median(points[:: 1 + len(points) // 64], axis=0).astype(np.float64), self._scale)
 
     @cached_property
-    def _tree(self) -> KDTree | None:
-        few = not is_sparse(self._points) and self._points.shape[1] <= TREE_DIMENSIONS
-        return kd_tree(self._points, self._scale) if few else None
+    def _tree(self) -> Any:
+        if is_sparse(self._points) or self._points.shape[1] > TREE_DIMENSIONS:
+            return None
+        from nodecast.neighbors.kd_tree import KDTree
+
+        return KDTree.of(self._points, self._scale)
