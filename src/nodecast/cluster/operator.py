@@ -41,9 +41,10 @@ class ClusterOperator:
     def reweighted(self, reweight: Reweight) -> ClusterOperator:
         return ClusterOperator(self.weights.map(blocks.reweighted, reweight))
 
-    def average(self, columns: Array, out: Array) -> None:
+    def average(self, columns: Array, out: Array, momentum: float = 0) -> None:
         single = columns.dtype == np.float32
-        out[:] = self.shares @ columns if single else self.weights.per_node(blocks.precise_average, columns)
+        means = self.shares @ columns if single else self.weights.per_node(blocks.precise_average, columns)
+        out[:] = means + momentum * (means - out) if momentum else means
 
     def nearest(self, nodes: Ints, codes: Ints) -> Ints:
         """It takes a round for each edge of the longest path from a node to its nearest label."""

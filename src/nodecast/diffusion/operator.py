@@ -18,8 +18,11 @@ class Operator(Protocol):
     neighbours: Offsets  # how many each node has
     component: Ints
 
-    def average(self, columns: Array, out: Array) -> None:
-        """Set `out` to each node's weighted mean of its neighbours' rows, or 0. Both are float32 and C-contiguous."""
+    def average(self, columns: Array, out: Array, momentum: float = 0) -> None:
+        """Set `out` to each node's weighted mean of its neighbours' rows, or 0. Both are float32 and C-contiguous.
+
+        `momentum` is as in `product`.
+        """
 
     def nearest(self, nodes: Ints, codes: Ints) -> Ints:
         """The code of the nearest of `nodes`, or -1, for every node."""
@@ -34,8 +37,8 @@ class LocalOperator:
         arguments = graph.indptr, graph.weights, graph.degree, self.matrix[2]
         over_rows(lambda start, stop: _divide_rows(*arguments, start, stop), graph.indptr)
 
-    def average(self, columns: Array, out: Array) -> None:
-        product(*self.matrix, columns, out)
+    def average(self, columns: Array, out: Array, momentum: float = 0) -> None:
+        product(*self.matrix, columns, out, momentum)
 
     def nearest(self, nodes: Ints, codes: Ints) -> Ints:
         return shortest_paths(self._graph, nodes, codes).tag
@@ -53,8 +56,8 @@ class ReorderedOperator:
         self.matrix = indptr, np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
         over_rows(partial(_move_rows, *graph.arrays, graph.degree, self.place, *self.matrix), graph.indptr)
 
-    def average(self, columns: Array, out: Array) -> None:
-        product(*self.matrix, columns, out)
+    def average(self, columns: Array, out: Array, momentum: float = 0) -> None:
+        product(*self.matrix, columns, out, momentum)
 
     def nearest(self, nodes: Ints, codes: Ints) -> Ints:
         return shortest_paths(self._graph, self._order[nodes], codes).tag[self._order]

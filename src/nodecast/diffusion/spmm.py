@@ -3,6 +3,7 @@
 It is bound by memory bandwidth. It is quickest when a row of the columns fills a cache line: see `padded_zeros`.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,21 +14,25 @@ from nodecast.core.simd import LINE, aligned_zeros, load_span, store
 from nodecast.core.threads import over_rows
 
 _AHEAD = 48  # the prefetch distance, in entries
+_LINES = 4  # cache lines of a row that are summed at once, in registers
 
 
-def product(indptr: Offsets, indices: Ints, weights: Array, columns: Array, out: Array | None = None) -> Array:
+def product(
+    indptr: Offsets, indices: Ints, weights: Array, columns: Array, out: Array | None = None, momentum: float = 0
+) -> Array:
     """`product(*graph.arrays, columns)` is W @ columns, for C-contiguous float32 or float64 columns, or one vector.
 
     The weights are rounded to the type of the columns. The matrix may be a block of rows; `out` is not `columns`.
+    With `momentum`, the result goes beyond the product by that share of its distance from what `out` held.
     """
-    return _multiply(indptr, indices, weights, np.empty(0, weights.dtype), columns, out)
+    return _multiply(indptr, indices, weights, None, columns, out, momentum)
 
 
 def laplacian_product(
     indptr: Offsets, indices: Ints, weights: Array, ground: Array, columns: Array, out: Array | None = None
 ) -> Array:
     """(D - W + diag(ground)) @ columns. It sums w (x_i - x_j), so a light edge is not lost beside a heavy one."""
-    return _multiply(indptr, indices, weights, ground, columns, out)
+    return _multiply(indptr, indices, weights, _read_only(ground), columns, out, 0)
 
 
 def padded_zeros(rows: int, columns: int, dtype: Any) -> Array:
@@ -41,14 +46,17 @@ def _vector_length(columns: int, dtype: Any) -> int:
     return min(1 << max(columns - 1, 0).bit_length(), LINE // np.dtype(dtype).itemsize)
 
 
-def _multiply(indptr: Offsets, indices: Ints, weights: Array, ground: Array, columns: Array, out: Any) -> Array:
+def _multiply(
+    indptr: Offsets, indices: Ints, weights: Array, ground: Array | None, columns: Array, out: Any, momentum: float
+) -> Array:
     rows, width = len(indptr) - 1, 1 if columns.ndim == 1 else columns.shape[1]
     if out is None:
         out = aligned_zeros(rows, width, columns.dtype).reshape(rows, *columns.shape[1:])
-    matrix = _read_only(indptr), _read_only(indices), _read_only(weights), _read_only(ground)
+    matrix = _read_only(indptr), _read_only(indices), _read_only(weights), ground
     x, flat = _read_only(columns.reshape(-1)), out.reshape(-1)
-    span = (0,) * _vector_length(width, columns.dtype)
-    over_rows(lambda start, stop: _multiply_rows(*matrix, x, flat, width, span, start, stop), indptr, 1 + width // 32)
+    step = _vector_length(width, columns.dtype)
+    span = (0,) * (step * (1 if width <= step else 2 if width <= 2 * step else _LINES))
+    over_rows(partial(_multiply_rows, *matrix, x, flat, float(momentum), width, span), indptr, 1 + width // 32)
     return out
 
 
@@ -66,22 +74,30 @@ def _multiply_rows(
     indptr: Offsets,
     indices: Ints,
     weights: Array,
-    ground: Array,
+    ground: Array | None,
     x: Array,
     out: Array,
+    momentum: float,
     width: int,
     span: tuple[int, ...],  # its length is known when compiling
     start: int,
     stop: int,
 ) -> None:
-    differences, last = len(ground) > 0, len(indices) - 1
-    for row in range(start, stop):
-        for column in range(0, width, len(span)):
-            count = 1 if len(span) == 1 else width - column
-            centre = load_span(x, row * width + column, count if differences else 0, span)
+    last, line = np.uint64(len(indices) - 1), LINE // x.itemsize
+    for row in range(np.uint64(start), np.uint64(stop)):
+        for column in range(0, width if len(span) == _LINES * line else 1, len(span)):
+            count, own = 1 if len(span) == 1 else width - column, np.int64(row) * width + column
             sums = load_span(x, 0, 0, span)
-            for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            centre = sums if ground is None else load_span(x, own, count, span)
+            for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + np.uint64(1)])):
                 if len(span) > 1:
-                    prefetch(x, indices[np.uint64(min(int(np.int64(entry)) + _AHEAD, last))] * width + column)
-                sums = sums + (load_span(x, indices[entry] * width + column, count, span) - centre) * weights[entry]
-            store(out, row * width + column, count, centre * ground[row] - sums if differences else sums)
+                    soon = indices[min(entry + np.uint64(_AHEAD), last)] * width + column
+                    for part in range(0, len(span), line):
+                        prefetch(x, soon + min(part, count - 1))
+                other = load_span(x, indices[entry] * width + column, count, span)
+                sums = sums + (other if ground is None else other - centre) * weights[entry]
+            if ground is not None:
+                sums = centre * ground[row] - sums
+            elif momentum:
+                sums = sums + (sums - load_span(out, own, count, span)) * momentum
+            store(out, own, count, sums)

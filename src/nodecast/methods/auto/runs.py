@@ -89,9 +89,9 @@ class Runs:
         n, runs, classes = self.shape
         return aligned_zeros(n, runs * classes, np.float32).reshape(self.shape)
 
-    def average(self, values: Array, out: Array) -> Array:
+    def average(self, values: Array, out: Array, momentum: float = 0) -> Array:
         """Each node's weighted mean of its neighbours' values."""
-        self.structure.operator.average(values.reshape(len(values), -1), out.reshape(len(out), -1))
+        self.structure.operator.average(values.reshape(len(values), -1), out.reshape(len(out), -1), momentum)
         return out
 
     def clamp(self, values: Array, scale: Array | np.float32 | int = 1) -> Array:
