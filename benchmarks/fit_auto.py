@@ -24,7 +24,8 @@ from nodecast.methods.auto.batch import CONSTANTS, FILE
 from nodecast.methods.auto.classes import classify
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.model import Model
-from nodecast.methods.auto.runs import Runs, Terms
+from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.terms import Terms
 
 GENERATED = {
     "fit_blocks": lambda: graphs.social(8000, seed=1),
@@ -81,6 +82,8 @@ def linearised(
     runs = Runs(inputs.structure, CATEGORICAL, nodes, np.eye(len(seen))[codes], np.full(len(nodes), -1), 1, component)
     model, names = Model(inputs, runs, CONSTANTS, thorough), [*CONSTANTS["graph"]]
     runs.representative = 1
+    if model.interpolates:
+        return None
     hidden = RNG.permutation(np.setdiff1d(np.flatnonzero(np.isin(truth, seen)), nodes))[
         : min(2000, 20_000 // len(seen))
     ]

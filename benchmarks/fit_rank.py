@@ -14,7 +14,7 @@ from nodecast.methods.auto import glm, weighing
 from nodecast.methods.auto.ranking.contrast import Contrast
 from nodecast.methods.auto.ranking.presence import Presence
 from nodecast.methods.auto.ranking.scoring import Query, Ranker
-from nodecast.methods.auto.runs import Terms
+from nodecast.methods.auto.terms import Terms
 
 PLAIN = ("pubmed", "polblogs", "email_eu_core", "europe_power_grid", "github_developers", "actor")
 ATTRIBUTED = ("acm", "actor", "cora", "cornell_gender", "minesweeper", "squirrel", "wiki", "cora_noise")

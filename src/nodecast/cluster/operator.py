@@ -19,7 +19,7 @@ from nodecast.trees.forest import Forest, root_edges
 class ClusterOperator:
     """An `Operator`, and a `PlainGraph` for `auto`."""
 
-    place = None
+    place, is_scattered = None, False  # padding would only add to what is sent
 
     def __init__(self, weights: Distributed[SparseRows]) -> None:
         self.weights, self.neighbours = weights, weights.per_node(attrgetter("counts"))

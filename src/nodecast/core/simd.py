@@ -15,17 +15,26 @@ from numba.extending import intrinsic, models, overload, register_model
 
 from nodecast.core.arrays import Array
 from nodecast.core.kernel import call_llvm
+from nodecast.core.threads import over_range
 
 LINE = 64  # bytes in a cache line
 _INT32 = ir.IntType(32)
 
 
+def aligned_empty(rows: int, columns: int, dtype: Any) -> Array:
+    """An array that starts on a cache line, so that rows of 16, 32 or 64 bytes never straddle two.
+
+    Arrow's pool reuses what was freed. NumPy would take fresh pages, whose faults cost more than a pass over them.
+    """
+    import pyarrow as pa
+
+    return np.frombuffer(pa.allocate_buffer(rows * columns * np.dtype(dtype).itemsize), dtype).reshape(rows, columns)
+
+
 def aligned_zeros(rows: int, columns: int, dtype: Any) -> Array:
-    """Zeros that start on a cache line, so that rows of 16, 32 or 64 bytes never straddle two."""
-    size = np.dtype(dtype).itemsize
-    buffer = np.zeros(rows * columns + LINE // size, dtype)
-    skip = -buffer.ctypes.data % LINE // size
-    return buffer[skip : skip + rows * columns].reshape(rows, columns)
+    zeros = aligned_empty(rows, columns, dtype)
+    over_range(lambda start, stop: zeros[start:stop].fill(0), rows, 1 + columns // 16)
+    return zeros
 
 
 class _Vector(numba.types.Type):

@@ -8,6 +8,7 @@ import numpy as np
 from nodecast.core.arrays import Array, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.threads import over_rows
+from nodecast.diffusion.reordering import is_scattered
 from nodecast.diffusion.spmm import product
 from nodecast.graph.adjacency import Adjacency
 from nodecast.trees.shortest_paths import shortest_paths
@@ -17,6 +18,7 @@ class Operator(Protocol):
     degree: Floats  # each node's total weight
     neighbours: Offsets  # how many each node has
     component: Ints
+    is_scattered: bool  # whether neighbours' rows are too far apart to stay in the cache
 
     def average(self, columns: Array, out: Array, momentum: float = 0) -> None:
         """Set `out` to each node's weighted mean of its neighbours' rows, or 0. Both are float32 and C-contiguous.
@@ -33,6 +35,7 @@ class LocalOperator:
 
     def __init__(self, graph: Adjacency) -> None:
         self.degree, self.neighbours, self.component = graph.degree, np.diff(graph.indptr), graph.component
+        self.is_scattered = is_scattered(graph.indptr, graph.indices)
         self._graph, self.matrix = graph, (graph.indptr, graph.indices, np.empty(len(graph.weights), np.float32))
         arguments = graph.indptr, graph.weights, graph.degree, self.matrix[2]
         over_rows(lambda start, stop: _divide_rows(*arguments, start, stop), graph.indptr)
@@ -55,6 +58,7 @@ class ReorderedOperator:
         self._graph, self._order = graph, order
         self.matrix = indptr, np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
         over_rows(partial(_move_rows, *graph.arrays, graph.degree, self.place, *self.matrix), graph.indptr)
+        self.is_scattered = is_scattered(*self.matrix[:2])
 
     def average(self, columns: Array, out: Array, momentum: float = 0) -> None:
         product(*self.matrix, columns, out, momentum)

@@ -18,20 +18,22 @@ def local_order(graph: Adjacency) -> Ints:
 def better_order(graph: Adjacency) -> Ints | None:
     """Breadth-first order, unless the graph is small, in order already, or so like an expander that no order helps."""
     n = graph.n_nodes
-    if n > CACHED and not _is_local(graph):
-        order, seen = np.empty(n, np.int32), np.zeros(n, bool)
-        reached = _search(graph.indptr, graph.indices, order, seen, 0, 0, _SAMPLE)
-        if 2 * reached < (graph.indptr[order[:_SAMPLE] + 1] - graph.indptr[order[:_SAMPLE]]).sum():
-            _search(graph.indptr, graph.indices, order, seen, _SAMPLE, reached, n)
+    if is_scattered(graph.indptr, graph.indices):
+        order, seen, first = np.empty(n, np.int32), np.zeros(n, bool), min(_SAMPLE, n // 100)
+        reached = _search(graph.indptr, graph.indices, order, seen, 0, 0, first)
+        if 2 * reached < (graph.indptr[order[:first] + 1] - graph.indptr[order[:first]]).sum():
+            _search(graph.indptr, graph.indices, order, seen, first, reached, n)
             return order
     return None
 
 
-def _is_local(graph: Adjacency) -> bool:
-    """Whether nearly all of a sample of the edges join nodes that stand close together."""
-    entries = np.arange(0, len(graph.indices), 1 + len(graph.indices) // _SAMPLE)
-    gaps = np.abs(np.searchsorted(graph.indptr, entries) - graph.indices[entries])
-    return bool(np.count_nonzero(gaps > CACHED // 10) <= len(entries) // 20)
+def is_scattered(indptr: Offsets, indices: Ints) -> bool:
+    """Whether the graph is large, and some of a sample of its edges join nodes that stand far apart."""
+    if len(indptr) <= CACHED:
+        return False
+    entries = np.arange(0, len(indices), 1 + len(indices) // _SAMPLE)
+    gaps = np.abs(np.searchsorted(indptr, entries) - indices[entries])
+    return bool(np.count_nonzero(gaps > CACHED // 10) > len(entries) // 20)
 
 
 @kernel(allocates=False)

@@ -10,7 +10,7 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Ints, Offsets
 from nodecast.core.kernel import kernel, prefetch
-from nodecast.core.simd import LINE, aligned_zeros, load_span, store
+from nodecast.core.simd import LINE, aligned_empty, aligned_zeros, load_span, store
 from nodecast.core.threads import over_rows
 
 _AHEAD = 48  # the prefetch distance, in entries
@@ -51,12 +51,13 @@ def _multiply(
 ) -> Array:
     rows, width = len(indptr) - 1, 1 if columns.ndim == 1 else columns.shape[1]
     if out is None:
-        out = aligned_zeros(rows, width, columns.dtype).reshape(rows, *columns.shape[1:])
+        out = aligned_empty(rows, width, columns.dtype).reshape(rows, *columns.shape[1:])
     matrix = _read_only(indptr), _read_only(indices), _read_only(weights), ground
     x, flat = _read_only(columns.reshape(-1)), out.reshape(-1)
     step = _vector_length(width, columns.dtype)
-    span = (0,) * (step * (1 if width <= step else 2 if width <= 2 * step else _LINES))
-    over_rows(partial(_multiply_rows, *matrix, x, flat, float(momentum), width, span), indptr, 1 + width // 32)
+    lines = tuple(range(0, step * (1 if width <= step else 2 if width <= 2 * step else _LINES), step))
+    layout = width, (0,) * (step * len(lines)), lines
+    over_rows(partial(_multiply_rows, *matrix, x, flat, float(momentum), *layout), indptr, 2 + width // 16)
     return out
 
 
@@ -80,24 +81,29 @@ def _multiply_rows(
     momentum: float,
     width: int,
     span: tuple[int, ...],  # its length is known when compiling
+    lines: tuple[int, ...],  # where each cache line of a span starts
     start: int,
     stop: int,
 ) -> None:
-    last, line = np.uint64(len(indices) - 1), LINE // x.itemsize
+    last, end = np.uint64(len(indices) - 1), stop * width
+    before = load_span(out, start * width, min(end - start * width, len(span)) if momentum else 0, span)
     for row in range(np.uint64(start), np.uint64(stop)):
-        for column in range(0, width if len(span) == _LINES * line else 1, len(span)):
+        for piece in range((width - 1) // len(span) + 1 if len(lines) == _LINES else 1):
+            column = piece * len(span)
             count, own = 1 if len(span) == 1 else width - column, np.int64(row) * width + column
             sums = load_span(x, 0, 0, span)
             centre = sums if ground is None else load_span(x, own, count, span)
             for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + np.uint64(1)])):
                 if len(span) > 1:
                     soon = indices[min(entry + np.uint64(_AHEAD), last)] * width + column
-                    for part in range(0, len(span), line):
-                        prefetch(x, soon + min(part, count - 1))
+                    prefetch(x, soon)
+                    for line in range(1, len(lines)):
+                        prefetch(x, soon + min(lines[line], count - 1))
                 other = load_span(x, indices[entry] * width + column, count, span)
                 sums = sums + (other if ground is None else other - centre) * weights[entry]
             if ground is not None:
                 sums = centre * ground[row] - sums
-            elif momentum:
-                sums = sums + (sums - load_span(out, own, count, span)) * momentum
+            elif momentum:  # a load that overlaps an earlier masked store would wait for it
+                sums, after = sums + (sums - before) * momentum, own + min(count, len(span))
+                before = load_span(out, after, min(end - after, len(span)), span)
             store(out, own, count, sums)

@@ -63,7 +63,7 @@ def predict(inputs: Inputs, problem: Problem, kind: type[Model] = Model) -> Pred
                 model, weighting, best = rival, name, merit
         model.inputs = useful_inputs(model)
         runs, columns = model.runs, slice(problem.targets.shape[1])
-        reached = (runs.at(runs.offset, runs.nodes[runs.held], runs.held_out_in[runs.held]) == 0).any(axis=1)
+        reached = runs.reaches(runs.nodes[runs.held], runs.held_out_in[runs.held])
         means, held_out = model.run()
     means = means[:, columns] if place is None else means[place, columns]
     shift = model.shift._replace(ratio=model.shift.ratio[reached], supported=model.shift.supported[reached])
@@ -77,7 +77,10 @@ def readings(inputs: Inputs, can_compare: bool) -> list[tuple[str, Inputs, float
 
 
 def _is_small(inputs: Inputs, problem: Problem) -> bool:
-    return (inputs.structure.n_entries + inputs.structure.n_nodes) * problem.targets.shape[1] <= SMALL
+    return (
+        inputs.structure.n_nodes <= 50_000
+        and (inputs.structure.n_entries + inputs.structure.n_nodes) * problem.targets.shape[1] <= SMALL
+    )
 
 
 def _runs(inputs: Inputs, problem: Problem, held_out_in: Ints, n_runs: int) -> Runs:
@@ -92,7 +95,11 @@ def _start(inputs: Inputs, problem: Problem, kind: type[Model]) -> Model:
     def start(n_folds: int, held_folds: int, n_runs: int) -> Model:
         n_folds = max(n_folds, count * held_folds // most)
         fold = fold_numbers(problem.strata, n_folds, np.random.default_rng(problem.seed))
-        return kind(inputs, _runs(inputs, problem, np.where(fold < held_folds, fold, -1), n_runs), CONSTANTS, small)
+        held_out_in = np.where(fold < held_folds, fold, -1)
+        if not small:  # a label that no other reaches would tell nothing of the model, and be missed
+            component = inputs.structure.operator.component[problem.nodes]
+            held_out_in[~np.isin(component, component[held_out_in < 0], kind="table")] = -1
+        return kind(inputs, _runs(inputs, problem, held_out_in, n_runs), CONSTANTS, small)
 
     if count <= _FOLDS:
         return start(1, 0, 1)

@@ -11,7 +11,7 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Ints
 from nodecast.core.kernel import kernel
-from nodecast.core.simd import aligned_zeros
+from nodecast.core.simd import aligned_empty
 from nodecast.core.threads import over_range
 from nodecast.diffusion.operator import LocalOperator, Operator, ReorderedOperator
 from nodecast.diffusion.reordering import better_order
@@ -167,7 +167,7 @@ def _log_entries(matrix: SparseRows) -> Array:
 
 
 def _sent(dense: Array, own: Array) -> Array:
-    out, root = aligned_zeros(len(dense), dense.shape[1], np.float32), np.sqrt(own)[:, None]
+    out, root = aligned_empty(len(dense), dense.shape[1], np.float32), np.sqrt(own)[:, None]
     over_range(lambda start, stop: np.multiply(dense[start:stop], root[start:stop], out=out[start:stop]), *dense.shape)
     return out
 

@@ -27,8 +27,9 @@ from nodecast.methods.auto.evidence.shares import lift, shares
 from nodecast.methods.auto.glm import Categorical
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.rows import normalise
-from nodecast.methods.auto.runs import Rows, Runs, Terms
+from nodecast.methods.auto.runs import Runs
 from nodecast.methods.auto.shift import Shift, covariate_shift, support
+from nodecast.methods.auto.terms import Rows, Terms
 from nodecast.methods.auto.weighing import Weights
 
 Conclusion = Callable[[Array, Rows, float], Array]  # from scores, their nodes and the shrinkage to expected targets
@@ -36,6 +37,8 @@ Conclusion = Callable[[Array, Rows, float], Array]  # from scores, their nodes a
 MODELS = (boosted_trees, feature_models, link_models)  # the evidence of the stage `features`, the slowest first
 _MOST_ROUNDS, _GAIN = 6, 0.004  # refinement goes on while each held-out label gains this much in log likelihood
 _FEWEST_LABELS, _MOST_NODES = 200, 50_000  # for which the later stages pay on a plain graph
+_FEWEST_TO_INTERPOLATE = 80  # labels; fewer may miss many nodes by chance
+_HARMONIC_ALONE = 1.3  # its usual weight then, which sets only the confidence
 _COMPARED = 2000  # unlabelled nodes with which the held-out labels are compared
 _MASS_FLOORS = {"near": 0.1, "middle": 0.02, "far": 0.01}  # under the logarithms by which they are compared
 _LEAST_IMPORTANCE = np.float32(0.1)  # any label can tell whether the features are of use
@@ -73,15 +76,28 @@ class Model:
         runs.representative = self.shift.representative
         component = inputs.structure.operator.component
         connected = runs.sample[np.isin(component[runs.sample], component[runs.nodes], kind="table")]
-        self.is_remote = bool(self.diffusion.remoteness(connected)[:, -1].max(initial=0) > 0.1)
+        remoteness = self.diffusion.remoteness(connected)[:, -1]
+        self.is_remote = bool(
+            remoteness.max(initial=0) > 0.9 or np.count_nonzero(remoteness > 0.1) > len(connected) // 1000
+        )
+
+    @property
+    def interpolates(self) -> bool:
+        """Where random labels lie far apart, the harmonic interpolation says more than propagation, for less work."""
+        is_random = self.runs.representative == 1 and len(self.runs.nodes) >= _FEWEST_TO_INTERPOLATE
+        return self._is_classes and is_random and self.diffusion.misses_many
 
     @cached_property
     def harmonic(self) -> Array | None:
         is_slow = self.is_remote or self.diffusion.is_slow
         if is_slow and not self._is_classes and self.inputs.adjacency is not None:
             return harmonic.exact_harmonic(self.runs, self.inputs.adjacency)
+        if self._thorough and self.diffusion.is_slow:
+            return harmonic.harmonic(self.runs, harmonic.THOROUGH)
+        if self.interpolates:  # a rough one is enough to be weighed, before the held-out labels rejoin
+            return harmonic.harmonic(self.runs, harmonic.LONG if self.runs.trains[:, -1].all() else harmonic.ROUGH)
         needed = self._thorough or self.is_remote or self.runs.representative < 1
-        return harmonic.harmonic(self.runs, self._thorough and self.diffusion.is_slow) if needed else None
+        return harmonic.harmonic(self.runs, harmonic.USUAL) if needed else None
 
     def run(self) -> tuple[Array, Array]:
         """The expected targets [node, class], and those of the held-out labels without them."""
@@ -120,6 +136,8 @@ class Model:
 
     def graph_terms(self) -> Callable[[], Terms]:
         """Runs all but the last step, and gives the function that takes it."""
+        if self.interpolates:
+            return self._harmonic_terms
         runs, terms = self.runs, self._diffusion_terms()
         if not self._is_classes:
             return lambda: terms | self._harmonic_terms()
@@ -134,6 +152,8 @@ class Model:
 
     def weigh(self, stage: str, terms: Terms) -> Weights:
         usual = self.constants[stage if self._is_classes else f"numeric {stage}"]
+        if stage == "graph" and self.interpolates:
+            usual = {"harmonic": _HARMONIC_ALONE}
         if self._features_seem_idle:
             usual = {kind: weight * _IF_IDLE ** (kind in _OF_FEATURES) for kind, weight in usual.items()}
         trust, importance = self.shift.trust_in_walks, self.shift.importance
@@ -184,7 +204,7 @@ class Model:
     def _conclude_graph(self, scores: Array, rows: Rows, shrinkage: float) -> Array:
         """Where no walk arrives, or no held-out label is like a node, the harmonic interpolation is what is known."""
         runs, means = self.runs, self._conclude(scores, rows, shrinkage)
-        if self.harmonic is None:
+        if self.harmonic is None or self.interpolates:
             return means
         allowed = (runs.offset(rows) == 0).astype(np.float32)
         near, remoteness = self.harmonic[rows] * allowed, self.diffusion.remoteness(rows)[..., None]
@@ -199,7 +219,7 @@ class Model:
     def _shift(self) -> Shift:
         """Nodes are compared by their degree, and by how much the labels' walks bring them."""
         runs = self.runs
-        others, run = np.setdiff1d(runs.sample, runs.nodes, assume_unique=True), runs.held_out_in[runs.held]
+        others, run = runs.sample[~np.isin(runs.sample, runs.nodes, kind="table")], runs.held_out_in[runs.held]
         others = others[:: 1 + len(others) // _COMPARED]
         nodes, run = np.append(runs.nodes[runs.held], others), np.append(run, np.resize(run, len(others)))
         masses, count = [self.diffusion.mass(band, nodes).clip(0) for band in _MASS_FLOORS], len(runs.held)
@@ -207,6 +227,8 @@ class Model:
         logs = [np.log(mass + floor) for mass, floor in zip(own, _MASS_FLOORS.values(), strict=True)]
         if self._is_classes:  # it shows where labels are lopsided
             logs.append(np.log(self.diffusion.balanced_mass(nodes)[np.arange(len(nodes)), run] + _MASS_FLOORS["near"]))
-        shift = covariate_shift(*np.split(np.column_stack([runs.structure.log_neighbours[nodes], *logs]), [count]))
+        rows, reached = np.column_stack([runs.structure.log_neighbours[nodes], *logs]), runs.reaches(nodes, run)
+        shift, ratio = covariate_shift(rows[:count][reached[:count]], rows[count:][reached[count:]]), np.zeros(count)
+        ratio[reached[:count]] = shift.ratio
         supported = support(np.sum(own, axis=0)[:count], np.sum(masses, axis=0)[count:, -1])
-        return shift._replace(held_share=float(np.mean(runs.held_out_in == 0)), supported=supported)
+        return shift._replace(ratio=ratio, held_share=float(np.mean(runs.held_out_in == 0)), supported=supported)

@@ -11,7 +11,7 @@ from typing import Any, Generic, Protocol, TypeVar
 import numpy as np
 
 from nodecast.core.arrays import Array, Ints, Offsets
-from nodecast.core.simd import aligned_zeros
+from nodecast.core.simd import aligned_empty
 from nodecast.core.threads import over_range
 from nodecast.diffusion.spmm import product
 
@@ -166,7 +166,7 @@ class _Product:
 def multiply(part: Any, columns: Array) -> Array:
     if not isinstance(part, np.ndarray):
         return part @ columns
-    out = aligned_zeros(len(part), columns.shape[1], np.result_type(part, columns))
+    out = aligned_empty(len(part), columns.shape[1], np.result_type(part, columns))
     over_range(lambda start, stop: np.matmul(part[start:stop], columns, out=out[start:stop]), len(part), part.shape[1])
     return out
 

@@ -11,21 +11,19 @@ from typing import TypeVar
 import numpy as np
 
 from nodecast.core.arrays import Array, Bools, Ints
-from nodecast.core.simd import aligned_zeros
+from nodecast.core.kernel import kernel
+from nodecast.core.simd import aligned_empty, aligned_zeros
 from nodecast.core.threads import in_parallel
 from nodecast.diffusion.spmm import padded_zeros
 from nodecast.methods.auto.glm import Family
 from nodecast.methods.auto.structure import Structure
+from nodecast.methods.auto.terms import Outer, Rows, Scaled, Term, Terms, weighted_sum
 
 R = TypeVar("R")
-Rows = slice | Array
-Term = Callable[[Rows], Array]  # one piece of evidence at some nodes, broadcastable to [node, run, class]
-Terms = dict[str, Term]
 
 RULED_OUT = np.float32(-1e4)  # the offset of a class that a node cannot have
 _BLOCK = 80_000  # entries whose temporaries fit in the cache
-_CACHED_NODES = 50_000  # up to which padding costs more than it saves
-_SAMPLE = 20_000  # nodes on which a statistic of all is estimated
+_SAMPLE, _PROBE = 20_000, 4000  # nodes from which a model of all is fitted, and from which a mean is estimated
 _PSEUDOCOUNT = 10  # labels, shared among the classes, beside one for each
 
 
@@ -50,29 +48,33 @@ class Runs:
         self.structure, self.family, self.nodes, self.component = structure, family, nodes, component
         self.n_classes, self.held_out_in = targets.shape[1], held_out_in
         padded = padded_zeros(1, n_runs * self.n_classes, np.float32).shape[1]
-        pads = structure.n_nodes > _CACHED_NODES and padded % n_runs == 0
+        pads = structure.operator.is_scattered and padded % n_runs == 0
         self.shape = structure.n_nodes, n_runs, padded // n_runs if pads else self.n_classes
-        self.targets = np.pad(targets.astype(np.float32), ((0, 0), (0, self.shape[2] - self.n_classes)))
+        self.targets = np.zeros((len(nodes), self.shape[2]), np.float32)
+        self.targets[:, : self.n_classes] = targets
         self.held = np.flatnonzero(held_out_in >= 0)
         self.representative = 1.0  # how far the labels are a random sample, from 0 to 1
-        self.train_on(held_out_in[:, None] != np.arange(n_runs))
         labelled = np.zeros(component.max() + 1, bool)
         labelled[component[nodes]] = True
-        self.reached = labelled[component]
+        self.reached, self._n_components = labelled[component], len(labelled)
+        self.train_on(held_out_in[:, None] != np.arange(n_runs))
         place = structure.place  # the sample must not depend on it
         reached = self.reached if place is None else self.reached[place]
         reached = np.flatnonzero(reached if among is None else reached & among)
-        reached = reached if place is None else place[reached]
-        self.sample = reached[:: 1 + len(reached) // _SAMPLE]
+        sample = reached[:: 1 + len(reached) // _SAMPLE]
+        self.sample = sample if place is None else place[sample]
+        self.probe = self.sample[:: 1 + len(sample) // _PROBE].copy()
 
     def train_on(self, trains: Array) -> None:
         """Let each run (column) see these labels (rows) from now on."""
         self.trains = trains
-        self.given = trains[:, :, None] * self.targets[:, None]
-        self.counts = self.given.sum(axis=0)
-        self._offset = np.full((self.component.max() + 1, *self.shape[1:]), RULED_OUT)
-        label, run, code = np.nonzero(trains[:, :, None] & self.family.support(self.targets)[:, None])
-        self._offset[self.component[self.nodes[label]], run, code] = 0
+        self.given = np.repeat(self.targets[:, None], self.shape[1], axis=1)
+        self.given[~trains] = 0
+        self.counts = trains.T.astype(np.float32) @ self.targets
+        self._offset = np.full((self._n_components, *self.shape[1:]), RULED_OUT)
+        label, code = np.divmod(np.flatnonzero(self.family.support(self.targets)), self.shape[2])
+        for run, seen in enumerate(trains[label].T):
+            self._offset[self.component[self.nodes[label[seen]]], run, code[seen]] = 0
 
     @property
     def shares(self) -> Array:
@@ -83,11 +85,17 @@ class Runs:
 
     def offset(self, rows: Rows) -> Array:
         """A term that is `RULED_OUT` for the classes that a node cannot have, and else 0."""
-        return self._offset if len(self._offset) == 1 else self._offset[self.component[rows]]
+        return self._offset if len(self._offset) == 1 else self._offset.take(self.component[rows], axis=0)
+
+    def reaches(self, nodes: Array, runs: Array) -> Bools:
+        """Whether each node's component has a label in its run."""
+        return (self._offset[self.component[nodes], runs] == 0).any(axis=1)
+
+    def empty(self) -> Array:
+        return aligned_empty(self.shape[0], self.shape[1] * self.shape[2], np.float32).reshape(self.shape)
 
     def zeros(self) -> Array:
-        n, runs, classes = self.shape
-        return aligned_zeros(n, runs * classes, np.float32).reshape(self.shape)
+        return aligned_zeros(self.shape[0], self.shape[1] * self.shape[2], np.float32).reshape(self.shape)
 
     def average(self, values: Array, out: Array, momentum: float = 0) -> Array:
         """Each node's weighted mean of its neighbours' values."""
@@ -95,9 +103,14 @@ class Runs:
         return out
 
     def clamp(self, values: Array, scale: Array | np.float32 | int = 1) -> Array:
-        """Put the labels that each run sees in place of their nodes' values, times `scale`."""
-        values[self.nodes] = np.where(self.trains[:, :, None], self.given * scale, values[self.nodes])
+        """Put the labels that each run sees in place of their nodes' values, times a `scale` for all or for each."""
+        scales = np.broadcast_to(np.asarray(scale, np.float32), len(self.nodes)).copy()
+        _clamp(values, self.nodes.astype(np.int32, copy=False), self.trains, self.targets, scales)
         return values
+
+    def decisions(self, values: Array) -> Array:
+        """The last run's likeliest class at the probe."""
+        return values[self.probe, -1].argmax(axis=1)
 
     def blocks(self, work: Callable[[slice], R]) -> list[R]:
         """`work` on each block of the nodes, on threads."""
@@ -108,7 +121,7 @@ class Runs:
 
     def evaluated(self, term: Term, out: Array | None = None) -> Array:
         """The term at every node."""
-        values = self.zeros() if out is None else out
+        values = self.empty() if out is None else out
         self.blocks(lambda rows: values.__setitem__(rows, term(rows)))
         return values
 
@@ -119,22 +132,15 @@ class Runs:
 
     def combined(self, terms: Terms, weights: Mapping[str, float], offset: bool = True) -> Term:
         """The weighted sum of the terms, and the offset."""
-        pairs = [(terms[name], np.float32(weight)) for name, weight in weights.items() if name in terms]
-
-        def total(rows: Rows) -> Array:
-            scores = np.empty((len(self.component[rows]), *self.shape[1:]), np.float32)
-            scores[:] = self.offset(rows) if offset else 0
-            for term, weight in pairs:
-                scores += weight * term(rows)
-            return scores
-
-        return total
+        pairs = [(terms[name], weight) for name, weight in weights.items() if name in terms]
+        if offset:
+            pairs.append((Outer(self._offset[0]) if self._n_components == 1 else Scaled(self.offset), 1))
+        return weighted_sum(pairs, self.shape)
 
 
-def constant(values: Array) -> Term:
-    """The same [run, class] at every node."""
-    return lambda rows: values
-
-
-def per_node(values: Array) -> Array:
-    return values[:, None, None]
+@kernel(allocates=False)
+def _clamp(values: Array, nodes: Ints, trains: Bools, targets: Array, scales: Array) -> None:
+    for label in range(len(nodes)):
+        for run in range(trains.shape[1]):
+            for code in range(np.uint64(targets.shape[1] * trains[label, run])):
+                values[nodes[label], run, code] = targets[label, code] * scales[label]

@@ -8,7 +8,8 @@ import numpy as np
 
 from nodecast.core.arrays import Array
 from nodecast.methods.auto import glm
-from nodecast.methods.auto.runs import RULED_OUT, Runs, Terms
+from nodecast.methods.auto.runs import RULED_OUT, Runs
+from nodecast.methods.auto.terms import Terms
 
 VARIANCE = {"graph": 0.08, "features": 0.07, "refinement": 0.045}  # of each weight, from task to task
 VARIANCE |= {"diffusion": 0.03, "neighbours": 0.03}  # the first stages of ranking

@@ -13,7 +13,8 @@ from nodecast.methods.auto.evidence.shares import lift
 from nodecast.methods.auto.glm import Gaussian
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.partitioned import Matrix
-from nodecast.methods.auto.runs import Rows, Runs, Term
+from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.terms import Rows, Term
 
 _FEWEST_LABELS = 60
 _MOST_ROUNDS, _FEWEST_ROUNDS = 60, 20

@@ -3,7 +3,8 @@
 import numpy as np
 
 from nodecast.core.arrays import Array
-from nodecast.methods.auto.runs import Runs, Term, Terms, per_node
+from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.terms import Outer, Term, Terms
 
 _PSEUDOCOUNT = 20  # labels that shrink a class's mean towards that of all
 
@@ -19,6 +20,6 @@ def degree(runs: Runs) -> Terms:
 def _trend(runs: Runs, values: Array) -> Term:
     centred = runs.trains * values[runs.nodes, None]
     centred -= runs.trains * (centred.sum(axis=0) / np.maximum(runs.trains.sum(axis=0, dtype=np.float32), 1))
-    slope = np.einsum("lr,lrc->rc", centred, runs.given) / (np.maximum(runs.counts, 0) + _PSEUDOCOUNT)
+    slope = centred.T @ runs.targets / (np.maximum(runs.counts, 0) + _PSEUDOCOUNT)
     slope *= np.float32(runs.representative)
-    return lambda rows: per_node(values[rows]) * slope
+    return Outer(slope, values)

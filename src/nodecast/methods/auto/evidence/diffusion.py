@@ -3,36 +3,62 @@
 import numpy as np
 
 from nodecast.core.arrays import Array
-from nodecast.methods.auto.runs import Runs, Term, Terms, per_node
+from nodecast.core.threads import over_range
+from nodecast.methods.auto.evidence.neighbours import linked
+from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.terms import Term, Terms
 
-BANDS = {"near": (2, 0.3), "middle": (6, 0.01), "far": (48, 0.01)}  # the last step, and the floor under the logarithm
+_FLOORS = {"near": 0.3, "middle": 0.01, "far": 0.01}  # under each band's logarithm
+_NEAR_STEPS, _STEPS, _THOROUGH_STEPS = 6, 14, 48  # where the far band starts, and its latest end
 _CONTRAST = 0.3  # a band is divided by this power of its variance, which is small on a graph that mixes quickly
-_MOST_STEPS = 14  # on a large graph
-_SLOW = 18
+_FAINT, _MANY, _SOME = 0.03, 1 / 3, 0.08  # a share of an even spread of the labels; two shares of the nodes
+_SLOW = 18  # steps after which walks that have not mixed are slow
 _MIXED = 0.15  # the far band ends once the classes' values differ by this share of what they did at its start
+_SETTLED = 0.03  # or, on a large graph, once two steps change those differences by this share
 _REMOTE = np.float32(1e-3)  # the share of an even spread of the labels below which no walk has reached a node
 
 
 class Diffusion:
+    """Steps come in pairs, whose sum shows no stripes on a bipartite graph."""
+
     def __init__(self, runs: Runs, thorough: bool) -> None:
-        self._runs, self._sums, self.terms = runs, {}, Terms()
-        degree = runs.structure.degree
-        volume = degree.sum(where=runs.reached)
-        values, spare, done = runs.zeros(), runs.zeros(), 0
+        self._runs, degree = runs, runs.structure.degree
         # So scaled, each class's values tend to 1 everywhere.
-        values[runs.nodes] = runs.given * volume / (per_node(degree[runs.nodes]) * np.maximum(runs.counts, 0.5))
-        for name, (last, floor) in BANDS.items():
-            total, steps, mixed = runs.zeros(), 0, _MIXED * _contrast(runs, values)
-            while done + steps < (last if thorough else min(last, _MOST_STEPS)):
-                runs.average(runs.average(values, spare), values)
-                _add(runs, total, values, spare)
-                steps += 2
-                if name == "far" and _contrast(runs, values) < mixed:
-                    break
-            self._sums[name] = total, steps
-            self.terms[name], done = self._band(total, floor * steps), done + steps
-        self.is_slow = done > _SLOW
+        near = runs.clamp(runs.zeros(), degree.sum(where=runs.reached) / degree[runs.nodes])
+        near[runs.nodes] = near.take(runs.nodes, axis=0) / np.maximum(runs.counts, 0.5)
+        self._spare, self._pair = runs.empty(), runs.empty()
+        self._add(self._two_steps(near, near), self._spare)
+        middle = self._two_steps(near, runs.empty())
+        self._add(middle, self._two_steps(middle, self._pair))
+        self._sums = {"near": (near, 2), "middle": (middle, 4)}
+        self.misses_many = self._missed("middle") >= _MANY
+        """Whether short walks from the labels miss many nodes, and longer ones still some: as on a map."""
+        self.is_slow = self._far(thorough) > _SLOW
         """Whether the walks went on for long without mixing."""
+        self.terms: Terms = {name: self._band(*self._sums[name], floor) for name, floor in _FLOORS.items()}
+        del self._spare, self._pair
+
+    def _far(self, thorough: bool) -> int:
+        """Sum the far band. Gives its last step."""
+        first = spread = self._spread(self._pair)
+        total = latest = self._two_steps(self._pair, self._runs.empty())
+        for step in range(_NEAR_STEPS + 2, 1 + (_THOROUGH_STEPS if thorough else _STEPS), 2):
+            if step > _NEAR_STEPS + 2:
+                self._add(total, latest := self._two_steps(latest, self._pair))
+            self._sums["far"], before, spread = (total, step - _NEAR_STEPS), spread, self._spread(latest)
+            is_settled = not thorough and _size(spread - before) < _SETTLED * _size(before)
+            is_over = is_settled or _size(spread) < _MIXED * _size(first)
+            if step == _STEPS or (is_over and step < _STEPS):
+                self.misses_many &= self._missed("far") >= _SOME
+            if is_over:
+                break
+        return step
+
+    def _two_steps(self, values: Array, out: Array) -> Array:
+        return self._runs.average(self._runs.average(values, self._spare), out)
+
+    def _missed(self, name: str) -> float:
+        return float(np.mean(self.mass(name, self._runs.probe)[:, -1] < _FAINT))
 
     def mass(self, name: str, rows: slice | Array) -> Array:
         """[node, run]: what a band brings from all the labels, where an even spread would be 1."""
@@ -46,18 +72,26 @@ class Diffusion:
 
     def remoteness(self, rows: slice | Array) -> Array:
         """[node, run]: near 1 where every band misses a node, and else near 0."""
-        return _REMOTE / (_REMOTE + np.sum([self.mass(name, rows) for name in BANDS], axis=0).clip(0))
+        return _REMOTE / (_REMOTE + np.sum([self.mass(name, rows) for name in _FLOORS], axis=0).clip(0))
 
-    def _band(self, total: Array, floor: float) -> Term:
+    def _band(self, total: Array, steps: int, floor: float) -> Term:
         runs = self._runs
-        variance = runs.family.link(total[runs.sample, -1, : runs.n_classes], floor).var(axis=1).mean()
-        scale = np.float32((variance + 1e-6) ** -_CONTRAST)
-        return lambda rows: scale * runs.family.link(total[rows], floor)
+        variance = np.square(_centred(runs.family.link(total[runs.probe, -1, : runs.n_classes], floor * steps))).mean()
+        return linked(runs, total, floor * steps, float(variance + 1e-6) ** -_CONTRAST)
+
+    def _spread(self, values: Array) -> Array:
+        """How each class's value differs from the mean of all, at some nodes."""
+        return _centred(values[self._runs.probe, -1, : self._runs.n_classes])
+
+    def _add(self, total: Array, values: Array) -> None:
+        over_range(
+            lambda *rows: np.add(total[slice(*rows)], values[slice(*rows)], out=total[slice(*rows)]), len(total), 4
+        )
 
 
-def _contrast(runs: Runs, values: Array) -> float:
-    return float(values[runs.sample[::4], -1, : runs.n_classes].std(axis=1).mean())
+def _centred(rows: Array) -> Array:
+    return rows - np.einsum("nc->n", rows)[:, None] / rows.shape[1]
 
 
-def _add(runs: Runs, total: Array, first: Array, second: Array) -> None:
-    runs.blocks(lambda rows: np.add(total[rows], first[rows] + second[rows], out=total[rows]))
+def _size(rows: Array) -> float:
+    return float(np.sqrt(np.einsum("nc,nc->n", rows, rows)).mean())

@@ -9,7 +9,8 @@ from nodecast.core.arrays import Array
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.partitioned import Matrix
 from nodecast.methods.auto.ridge import ridge
-from nodecast.methods.auto.runs import Runs, Term
+from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.terms import Term
 
 Models = Iterator[tuple[str, Callable[[], Term]]]  # each term's name, and the work that makes it
 

@@ -1,31 +1,50 @@
 """The harmonic interpolation of the labels, approached from each node's nearest label. It reaches any distance."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from nodecast.core.arrays import Array
+from nodecast.core.threads import in_parallel
 from nodecast.graph.adjacency import Adjacency
 from nodecast.methods.auto.rows import normalise
 from nodecast.methods.auto.runs import Runs
 
 FLOOR = 0.02  # under its logarithm
-_STEPS, _THOROUGH_STEPS = 14, 40
-_MOMENTUM = np.float32(0.75)
+_SETTLED = (
+    0.0005  # on a graph larger than the probe, the steps end once four change at most this share of the decisions
+)
 
 
-def harmonic(runs: Runs, thorough: bool) -> Array:
-    steps = _THOROUGH_STEPS if thorough else _STEPS
-    values, earlier, spare = runs.zeros(), runs.zeros(), runs.zeros()
+class Effort(NamedTuple):
+    steps: int
+    momentum: float
+
+
+ROUGH, USUAL, LONG, THOROUGH = Effort(6, 0.75), Effort(12, 0.75), Effort(18, 0.84), Effort(38, 0.75)
+
+
+def harmonic(runs: Runs, effort: Effort) -> Array:
+    values, earlier = runs.empty(), runs.empty()
     targets = np.pad(runs.targets, ((0, 1), (0, 0)))  # the last row is for nodes that no label reaches
-    for run, trains in enumerate(runs.trains.T):
-        labels = np.flatnonzero(trains).astype(np.int32)
-        values[:, run] = targets[runs.structure.operator.nearest(runs.nodes[labels], labels)]
-    for step in range(steps):
-        runs.average(values, spare)
-        if 0 < step < steps - 2:  # the last two damp what the momentum has left
-            _overshoot(runs, spare, earlier)
-        earlier, values, spare = values, runs.clamp(spare), earlier
+
+    def start(run: int) -> None:
+        labels = np.flatnonzero(runs.trains[:, run]).astype(np.int32)
+        nearest = runs.structure.operator.nearest(runs.nodes[labels], labels)
+        runs.blocks(lambda rows: targets.take(nearest[rows], axis=0, out=values[rows, run], mode="wrap"))
+
+    in_parallel(start, range(runs.shape[1]))
+    decisions = runs.decisions(values)
+    for step in range(1, 1 + effort.steps):
+        values, earlier = runs.clamp(runs.average(values, earlier, effort.momentum * (step > 1))), values
+        if step % 4 == 0 and len(runs.probe) < len(runs.sample):
+            before, decisions = decisions, runs.decisions(values)
+            if np.mean(before != decisions) <= _SETTLED:
+                break
+    for _ in range(2):  # these damp what the momentum has left
+        values, earlier = runs.clamp(runs.average(values, earlier)), values
     least = runs.targets.min()  # the sum of two steps, since one would show stripes on a bipartite graph
-    return runs.evaluated(lambda rows: normalise(np.maximum(values[rows] + earlier[rows], 2 * least)), spare)
+    return runs.evaluated(lambda rows: normalise(np.maximum(values[rows] + earlier[rows], 2 * least)), values)
 
 
 def exact_harmonic(runs: Runs, graph: Adjacency) -> Array:
@@ -37,7 +56,3 @@ def exact_harmonic(runs: Runs, graph: Adjacency) -> Array:
         upper = minimiser(graph, runs.nodes[trains], runs.targets[trains, 1].astype(float), 2, False)
         values[:, run] = np.nan_to_num(np.column_stack([1 - upper, upper]))
     return values
-
-
-def _overshoot(runs: Runs, values: Array, earlier: Array) -> None:
-    runs.blocks(lambda rows: np.add(values[rows], _MOMENTUM * (values[rows] - earlier[rows]), out=values[rows]))

@@ -9,8 +9,9 @@ from nodecast.methods.auto.evidence.features import Models, linear
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.partitioned import SparseRows
 from nodecast.methods.auto.relations import Neighbours
-from nodecast.methods.auto.runs import Runs, Term
+from nodecast.methods.auto.runs import Runs
 from nodecast.methods.auto.scaling import tf_idf
+from nodecast.methods.auto.terms import Term
 
 _MOST_WORK = 50_000_000  # stored entries times columns
 _PENALTY = 1.0

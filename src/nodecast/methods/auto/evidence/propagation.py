@@ -7,7 +7,8 @@ import numpy as np
 from nodecast.core.arrays import Array
 from nodecast.methods.auto.evidence.neighbours import aggregate, compatibility, linked
 from nodecast.methods.auto.evidence.shares import excess
-from nodecast.methods.auto.runs import Runs, Terms
+from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.terms import Terms
 
 Constants = Mapping[str, Mapping[str, float]]
 
@@ -15,7 +16,7 @@ ROUNDS = ("first", "later", "later", "later")
 _USUAL_CLASSES, _USUAL_LABELS = 6, 20
 _FLOORS = {"one hop": 0.4, "two hops": 0.012}  # under the logarithms, as parts of an even share
 _LAST_FLOORS = {"one hop": 1.8, "two hops": 0.4}
-_SETTLED = 0.04  # on a large graph, the rounds end once one changes at most this share of the decisions
+_SETTLED = 0.02  # on a large graph, the rounds end once at most this share of the decisions would change
 
 
 class Propagation:
@@ -23,11 +24,13 @@ class Propagation:
 
     def __init__(self, runs: Runs, terms: Terms, constants: Constants, thorough: bool) -> None:
         self._runs, self._constants = runs, constants
-        self._beliefs, self._scratch, self._one, self._two = (runs.zeros() for _ in range(4))
+        self._beliefs, self._scratch, self._one, self._two = (runs.empty() for _ in range(4))
         decisions = self._update(terms, constants["start"])
+        if not thorough and np.mean(decisions != runs.decisions(runs.average(self._beliefs, self._one))) <= _SETTLED:
+            return
         for name in ROUNDS:
             before, decisions = decisions, self._update(terms | self._aggregate(name, _FLOORS), constants[name])
-            if not thorough and np.mean(before != decisions) <= _SETTLED:
+            if not thorough and name != "first" and np.mean(before != decisions) <= _SETTLED:
                 break
 
     def terms(self) -> Terms:
@@ -41,8 +44,7 @@ class Propagation:
         traits = np.log([runs.n_classes / _USUAL_CLASSES, len(runs.nodes) / runs.n_classes / _USUAL_LABELS]).clip(-3, 3)
         sharpness = float(np.exp(traits @ [weights.get("classes", 0), weights.get("labels a class", 0)] / 4))
         scores = runs.combined(terms, {name: sharpness * weight for name, weight in weights.items()})
-        runs.evaluated(lambda rows: runs.family.mean(scores(rows)), self._beliefs)
-        return self._beliefs[runs.sample, -1].argmax(axis=1)
+        return runs.decisions(runs.evaluated(lambda rows: runs.family.mean(scores(rows)), self._beliefs))
 
     def _aggregate(self, name: str, floors: Mapping[str, float]) -> Terms:
         runs, settings, surplus = self._runs, self._constants[name], excess(self._runs, self._beliefs)

@@ -7,7 +7,8 @@ import numpy as np
 
 from nodecast.core.arrays import Array
 from nodecast.diffusion.spmm import padded_zeros
-from nodecast.methods.auto.runs import Runs, Term, Terms, per_node
+from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.terms import Term, Terms, per_node
 
 BANDS = {"step 1": 1, "step 2": 2, "steps 3 to 4": 4, "steps 5 to 8": 8}  # the last step of each
 HUB_POWER = np.float32(0.25)  # of the degree: a label sends less by it, and the plain walk ranks a node higher
@@ -62,7 +63,7 @@ class Proximity:
 
     def around(self, beliefs: Array) -> Terms:
         """The mean belief one and two edges away."""
-        one = self._runs.average(beliefs, self._runs.zeros())
+        one = self._runs.average(beliefs, self._runs.empty())
         means = {"one hop": one, "two hops": self._runs.average(one, beliefs)}
         return {name: self._logarithm(values, self._floor(values)) for name, values in means.items()}
 

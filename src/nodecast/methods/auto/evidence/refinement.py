@@ -8,7 +8,8 @@ from nodecast.methods.auto.evidence.neighbours import MOST_PAIRED
 from nodecast.methods.auto.evidence.self_training import SelfTraining
 from nodecast.methods.auto.evidence.shares import excess, lift, shares
 from nodecast.methods.auto.inputs import Inputs
-from nodecast.methods.auto.runs import Runs, Term, Terms
+from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.terms import Term, Terms
 
 _FLOOR = 0.1
 _PENALTY = 10  # of the regression on the neighbours' beliefs, as in `ridge`

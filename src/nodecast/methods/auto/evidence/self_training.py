@@ -6,7 +6,8 @@ from nodecast.core.arrays import Array
 from nodecast.methods.auto.evidence.features import as_term
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.partitioned import Matrix
-from nodecast.methods.auto.runs import Runs, Terms
+from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.terms import Terms
 
 _PENALTY = 3.0  # as in `ridge`
 _LEAST_VARIANCE = 0.2  # of a node's residual, as a part of the mean one

@@ -3,24 +3,25 @@
 import numpy as np
 
 from nodecast.core.arrays import Array
-from nodecast.methods.auto.runs import Runs, Term, constant
+from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.terms import Outer, Scaled, Term
 
 _PSEUDOCOUNT = 50  # nodes' worth of belief in the shares, so that a tiny graph is not forced to match them
 
 
 def shares(runs: Runs) -> Term:
-    return constant(runs.family.link(runs.shares, 0))
+    return Outer(runs.family.link(runs.shares, 0))
 
 
 def excess(runs: Runs, beliefs: Array) -> Term:
     reached, link = np.count_nonzero(runs.reached), runs.family.link
-    believed = np.einsum("nrc->rc", beliefs[runs.sample]) * (reached / len(runs.sample)) + _PSEUDOCOUNT * runs.shares
+    believed = np.einsum("nrc->rc", beliefs[runs.probe]) * (reached / len(runs.probe)) + _PSEUDOCOUNT * runs.shares
     believed /= believed.sum(axis=1, keepdims=True)
-    return constant(((link(believed, 1e-4) - link(runs.shares, 1e-4)) * runs.representative).astype(np.float32))
+    return Outer(((link(believed, 1e-4) - link(runs.shares, 1e-4)) * runs.representative).astype(np.float32))
 
 
 def lift(runs: Runs, means: Array, floor: float) -> Term:
     """How far expected targets exceed the shares. `floor` times the shares is added, so that none is ruled out."""
     usual, link = runs.shares, runs.family.link
     padding, base = np.float32(floor) * usual, link(usual, 0)
-    return lambda rows: link(means[rows] + padding, 0) - base
+    return Scaled(lambda rows: link(means[rows] + padding, 0) - base)

@@ -17,7 +17,8 @@ from nodecast.methods.auto.glm import Categorical
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.model import Model
 from nodecast.methods.auto.ranking.presence import Folds
-from nodecast.methods.auto.runs import Runs, Terms
+from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.terms import Terms
 
 _FOR_EACH_MEMBER, _FEWEST, _MOST = 10, 300, 3000  # sampled nodes, before those like the members are dropped
 _LARGEST_SHARE = 0.25  # of the candidates
@@ -53,7 +54,7 @@ class Background(NamedTuple):
 class Contrast(Model):
     """`plain` is the log odds [node, run, 1] from the plain graph."""
 
-    harmonic = None  # it would take the sampled nodes for true negatives
+    harmonic, interpolates = None, False  # it would take the sampled nodes for true negatives
 
     def __init__(self, inputs: Inputs, members: Folds, negatives: Folds, background: Background, plain: Array) -> None:
         nodes, held_out_in = map(np.concatenate, zip(members, negatives, background.sample, strict=True))

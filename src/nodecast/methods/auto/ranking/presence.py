@@ -13,8 +13,9 @@ from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.methods.auto import glm, weighing
 from nodecast.methods.auto.batch import CONSTANTS
 from nodecast.methods.auto.evidence.proximity import HUB_POWER, Proximity, diffuse
-from nodecast.methods.auto.runs import Rows, Runs, Terms
+from nodecast.methods.auto.runs import Runs
 from nodecast.methods.auto.structure import Structure
+from nodecast.methods.auto.terms import Rows, Terms
 
 FOLDS = 3
 

@@ -1,0 +1,63 @@
+"""A term is one piece of evidence: a score for every node, run and class, computed only where it is asked for."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from nodecast.core.arrays import Array
+
+Rows = slice | Array
+Term = Callable[[Rows], Array]  # its scores at some nodes, broadcastable to [node, run, class]
+Terms = dict[str, Term]
+
+
+class Outer(NamedTuple):
+    """A table [run, class], times a number for each node unless it is the same at all."""
+
+    table: Array
+    factors: Array | None = None
+
+    def __call__(self, rows: Rows) -> Array:
+        return self.table if self.factors is None else per_node(self.factors[rows]) * self.table
+
+
+class Scaled(NamedTuple):
+    """A term that makes a new array at each call, times a number."""
+
+    term: Term
+    factor: float = 1
+
+    def __call__(self, rows: Rows) -> Array:
+        return np.float32(self.factor) * self.term(rows)
+
+
+def weighted_sum(pairs: Iterable[tuple[Term, float]], shape: tuple[int, int, int]) -> Term:
+    """In few passes, since broadcasting along so short an axis is slow: one matrix product gives all `Outer` terms."""
+    tables, factors, others = [np.zeros(shape[1:], np.float32)], [np.broadcast_to(np.float32(1), shape[0])], []
+    for term, weight in pairs:
+        if not isinstance(term, Outer):
+            others.append((term, weight))
+        elif term.factors is None:
+            tables[0] += weight * term.table
+        else:
+            tables.append(weight * term.table)
+            factors.append(term.factors)
+    if len(tables) == 1:  # BLAS is slow with a single column
+        tables, factors = [tables[0], 0 * tables[0]], factors * 2
+    table = np.array(tables, np.float32).reshape(len(tables), -1)
+
+    def total(rows: Rows) -> Array:
+        scores = (np.array([own[rows] for own in factors], np.float32).T @ table).reshape(-1, *shape[1:])
+        for term, weight in others:
+            if isinstance(term, Scaled):
+                scores += np.multiply(values := term.term(rows), np.float32(weight * term.factor), out=values)
+            elif weight:
+                scores += np.float32(weight) * term(rows)
+        return scores
+
+    return total
+
+
+def per_node(values: Array) -> Array:
+    return values[:, None, None]
