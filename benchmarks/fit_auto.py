@@ -22,6 +22,7 @@ from nodecast.graph.attributes import Attributes
 from nodecast.methods.auto import glm, numeric, weighing
 from nodecast.methods.auto.batch import CONSTANTS, FILE
 from nodecast.methods.auto.classes import classify
+from nodecast.methods.auto.evidence.self_training import EXPLAINING_AWAY
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.model import Model
 from nodecast.methods.auto.runs import Runs
@@ -44,6 +45,8 @@ START = {  # all other constants start at 0
     "features": {"graph": 1, "shares": 1},
     "refinement": {"previous": 1},
 }
+# Kinds that harm many tasks keep a usual weight of 0, so that they count only where held-out labels show it.
+UNUSUAL = {"refinement": EXPLAINING_AWAY, "numeric graph": ("near", "middle", "far")}
 SHARPNESS = (
     1.8  # under the loss 1 - sqrt(p), which is close to the error, the best scores are about twice the calibrated
 )
@@ -82,7 +85,7 @@ def linearised(
     runs = Runs(inputs.structure, CATEGORICAL, nodes, np.eye(len(seen))[codes], np.full(len(nodes), -1), 1, component)
     model, names = Model(inputs, runs, CONSTANTS, thorough), [*CONSTANTS["graph"]]
     runs.representative = 1
-    if model.interpolates:
+    if model.graph.interpolates:
         return None
     hidden = RNG.permutation(np.setdiff1d(np.flatnonzero(np.isin(truth, seen)), nodes))[
         : min(2000, 20_000 // len(seen))
@@ -176,7 +179,7 @@ def prepared_inputs(name: str) -> Inputs:
 
 def fit_stage(stage: str, records: list[tuple[list[str], glm.Examples, float]], steps: int = 3) -> None:
     kinds = [*dict.fromkeys(weighing.kind(name) for names, *_ in records for name in names)]
-    unusual = weighing.UNUSUAL.get(stage, weighing.UNUSUAL.get(stage.split()[-1], ()))
+    unusual = UNUSUAL.get(stage, UNUSUAL.get(stage.split()[-1], ()))
     kinds = [kind for kind in kinds if kind not in unusual]
     usual, rest = (
         np.array([known.get(kind, 0) for kind in kinds], float) for known in (CONSTANTS[stage], {"previous": 1})

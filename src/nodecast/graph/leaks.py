@@ -19,7 +19,7 @@ _FEWEST = 5  # labels in a class or a category, for a column to be said to decid
 _DECISIVE = 0.9  # Matthews' correlation between a class and a rule on one column
 _SAMPLE, _CLASSES, _COLUMNS = 4000, 30, 256  # the most of each that are searched for such a rule
 _NEARLY, _RARE = 0.9, 0.1  # an earlier copy's share of agreeing cells; and how often it is filled at unlabelled nodes
-_NO_VALUE = "its cells are empty, infinite or beyond 3e38"
+_NO_VALUE = "its cells are empty or infinite"
 _LABEL_NAMES = ("label", "labels", "class", "target", "y")
 
 

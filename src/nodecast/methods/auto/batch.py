@@ -17,6 +17,7 @@ from nodecast.methods.auto.model import Model
 from nodecast.methods.auto.points import standardised, useful_inputs
 from nodecast.methods.auto.runs import Runs
 from nodecast.methods.auto.shift import Shift
+from nodecast.methods.auto.structure import MOST_NODES
 
 FILE = files(__package__).joinpath("weights.json")
 CONSTANTS = json.loads(FILE.read_text(encoding="utf-8"))
@@ -54,12 +55,13 @@ def predict(inputs: Inputs, problem: Problem, kind: type[Model] = Model) -> Pred
             component = np.empty_like(problem.component)
             component[place] = problem.component
             problem = problem._replace(nodes=place[problem.nodes], component=component)
-        model, weighting = _start(inputs, problem, kind), None
+        small = _is_small(inputs.structure.n_nodes, inputs.structure.n_entries, problem.targets.shape[1])
+        model, weighting = _start(inputs, problem, kind, small), None
         rivals = readings(inputs, len(model.runs.held) > 0)
-        folds, best = (model.runs.held_out_in, model.runs.shape[1]), model.merit() if rivals else 0.0
+        folds, best = (model.runs.held_out_in, model.runs.shape[1]), model.graph.merit() if rivals else 0.0
         for name, other, log_odds in rivals:
-            rival = kind(other, _runs(other, problem, *folds), CONSTANTS, _is_small(inputs, problem))
-            if (merit := rival.merit() + log_odds) > best:
+            rival = kind(other, _runs(other, problem, *folds), CONSTANTS, small)
+            if (merit := rival.graph.merit() + log_odds) > best:
                 model, weighting, best = rival, name, merit
         model.inputs = useful_inputs(model)
         runs, columns = model.runs, slice(problem.targets.shape[1])
@@ -76,11 +78,8 @@ def readings(inputs: Inputs, can_compare: bool) -> list[tuple[str, Inputs, float
     return [*standardised(inputs), *((name, other, -_ODDS_ON_GIVEN) for name, other in reweighted.items())]
 
 
-def _is_small(inputs: Inputs, problem: Problem) -> bool:
-    return (
-        inputs.structure.n_nodes <= 50_000
-        and (inputs.structure.n_entries + inputs.structure.n_nodes) * problem.targets.shape[1] <= SMALL
-    )
+def _is_small(n_nodes: int, n_entries: int, n_classes: int) -> bool:
+    return n_nodes <= MOST_NODES and (n_entries + n_nodes) * n_classes <= SMALL
 
 
 def _runs(inputs: Inputs, problem: Problem, held_out_in: Ints, n_runs: int) -> Runs:
@@ -88,8 +87,8 @@ def _runs(inputs: Inputs, problem: Problem, held_out_in: Ints, n_runs: int) -> R
     return Runs(inputs.structure, *labels, held_out_in, n_runs, problem.component, problem.among)
 
 
-def _start(inputs: Inputs, problem: Problem, kind: type[Model]) -> Model:
-    (count, classes), small = problem.targets.shape, _is_small(inputs, problem)
+def _start(inputs: Inputs, problem: Problem, kind: type[Model], small: bool) -> Model:
+    count, classes = problem.targets.shape
     most = min(_MOST if small else _ENOUGH, _MOST_CELLS // classes)
 
     def start(n_folds: int, held_folds: int, n_runs: int) -> Model:
@@ -109,7 +108,7 @@ def _start(inputs: Inputs, problem: Problem, kind: type[Model]) -> Model:
     if count >= _PLENTY and np.bincount(problem.strata).min() > _FOLDS:
         # One run serves if the labels are a random sample, so that few nodes depend on any one of them.
         single = start(10, 1, 1)
-        if single.runs.representative == 1 and not (single.is_remote and inputs.attributes):
+        if single.runs.representative == 1 and not (single.graph.is_remote and inputs.attributes):
             return single
         del single
     return start(_FOLDS, 1, 2)
@@ -119,6 +118,6 @@ class AutoFootprint(Footprint):
     """`cell` is for each run, and the stages of a graph with attributes keep more terms."""
 
     def of(self, task: Task) -> int:
-        small = (len(task.graph.indices) + task.graph.n_nodes) * task.n_classes <= SMALL
+        small = _is_small(task.graph.n_nodes, len(task.graph.indices), task.n_classes)
         runs = _FOLDS + 1 if small else 1 if len(task.nodes) >= _PLENTY else 2
         return Footprint(self.node, self.cell * runs * (2 if task.attributes else 1), self.edge).of(task)

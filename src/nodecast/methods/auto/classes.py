@@ -4,6 +4,8 @@ import numpy as np
 
 from nodecast.base.task import Fit, HeldOut, Task
 from nodecast.core.arrays import Array
+from nodecast.core.simd import aligned_empty
+from nodecast.core.threads import over_range
 from nodecast.methods.auto import batch
 from nodecast.methods.auto.estimate import class_estimate, with_weighting
 from nodecast.methods.auto.glm import Categorical
@@ -33,8 +35,13 @@ def classify(inputs: Inputs, task: Task, kind: type[Model] = Model) -> Fit:
 
 
 def _by_code(means: Array, column: Array) -> Array:
-    arranged = means.take(column, axis=1)
-    arranged[:, column < 0] = 0
+    arranged = aligned_empty(len(means), len(column), np.float32)
+
+    def arrange(start: int, stop: int) -> None:
+        arranged[start:stop] = means[start:stop].take(column, axis=1)
+        arranged[start:stop, column < 0] = 0
+
+    over_range(arrange, *arranged.shape)
     return arranged
 
 

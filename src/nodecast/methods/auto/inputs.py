@@ -20,11 +20,11 @@ from nodecast.graph.attributes import Attributes, FeatureMatrix, Points
 from nodecast.methods.auto.partitioned import Local, Partitioned, SparseRows
 from nodecast.methods.auto.relations import Neighbours, RelationRows, Reweight, neighbour_kinds, weightings
 from nodecast.methods.auto.scaling import ScaledFeatures
-from nodecast.methods.auto.structure import Structure
+from nodecast.methods.auto.structure import MOST_NODES, Structure
 
 _SAMPLE, _SIGNIFICANT = 10_000, 3.5  # nodes, and standard errors
 _RESTART = np.float32(0.15)  # of the walk that smooths the features
-_SMOOTHING_STEPS, _SMOOTHING_WORK = (2, 10), 2e9  # the fewest and the most; and entries times columns times steps
+_SMOOTHING_STEPS, _SMOOTHING_WORK = (2, 10), 2e9  # on a large graph, and at most; entries times columns times steps
 
 
 class PlainGraph(Protocol):
@@ -130,7 +130,8 @@ class Inputs:
         """The dense features, averaged by personalised PageRank (Gasteiger et al. 2019), in rows of length 1."""
         assert self.features is not None
         dense = self.features.dense
-        steps = int(np.clip(_SMOOTHING_WORK / (1 + self.structure.n_entries * dense.width), *_SMOOTHING_STEPS))
+        work = _SMOOTHING_WORK * (self.structure.n_nodes <= MOST_NODES)
+        steps = int(np.clip(work / (1 + self.structure.n_entries * dense.width), *_SMOOTHING_STEPS))
         # A node counts as one of its own neighbours, and a hub sends less to each than a leaf does.
         own = dense.split((1 / (1 + self.plain.count)).astype(np.float32))
         values = dense.map(_sent, own)

@@ -107,6 +107,11 @@ class Partitioned(ABC, Generic[T]):
     def __matmul__(self, columns: Array) -> Array:
         return self.per_node(multiply, columns)
 
+    def projected(self, columns: Array) -> Callable[[slice | Array], Array]:
+        """A new array of some rows of the product with a few columns."""
+        whole = self @ columns
+        return lambda nodes: whole[nodes].copy()
+
     def stored(self) -> Partitioned[T]:
         return self
 
@@ -139,6 +144,11 @@ class Local(Partitioned[T]):
     def __getitem__(self: Local[Any], nodes: slice | Array) -> Any:
         return self.value[nodes]
 
+    def projected(self, columns: Array) -> Callable[[slice | Array], Array]:
+        if isinstance(dense := self.value, np.ndarray):  # a block at a time, it stays in the cache
+            return lambda nodes: dense[nodes] @ columns
+        return super().projected(columns)
+
     def times(self: Local[SparseRows], matrix: Matrix) -> Matrix:
         return _Product(self.value, matrix)
 
@@ -164,8 +174,15 @@ class _Product:
 
 
 def multiply(part: Any, columns: Array) -> Array:
-    if not isinstance(part, np.ndarray):
+    if isinstance(part, SparseRows):
         return part @ columns
+    if not isinstance(part, np.ndarray):
+        matrix = (
+            part.indptr.astype(np.int64),
+            part.indices.astype(np.int32, copy=False),
+            part.data.astype(np.float32, copy=False),
+        )
+        return product(*matrix, np.ascontiguousarray(columns, np.float32))
     out = aligned_empty(len(part), columns.shape[1], np.result_type(part, columns))
     over_range(lambda start, stop: np.matmul(part[start:stop], columns, out=out[start:stop]), len(part), part.shape[1])
     return out

@@ -6,7 +6,6 @@ from operator import attrgetter
 
 import numpy as np
 
-from nodecast.methods.auto.glm import Categorical
 from nodecast.methods.auto.inputs import Inputs, PartitionedAttributes
 from nodecast.methods.auto.model import Model
 from nodecast.methods.auto.ridge import ridge
@@ -30,7 +29,7 @@ def useful_inputs(model: Model) -> Inputs:
     """
     inputs, runs = model.inputs, model.runs
     features = inputs.attributes.features
-    if inputs.attributes.points is None or features is None or not isinstance(runs.family, Categorical):
+    if inputs.attributes.points is None or features is None or not runs.is_classes:
         return inputs
     if not len(runs.held) or features.first(attrgetter("sparse")) is not None:
         return inputs
@@ -40,7 +39,7 @@ def useful_inputs(model: Model) -> Inputs:
     run, truth = runs.held_out_in[runs.held], runs.targets[runs.held].argmax(axis=1)
     coefficients, intercepts = ridge(runs, rows, 1)
     linear = (rows[runs.held] @ coefficients + intercepts).reshape(-1, *runs.shape[1:]) + runs.shares
-    graph = runs.at(model.diffusion.terms["far"], runs.nodes[runs.held], run)
+    graph = runs.at(model.graph.diffusion.terms["far"], runs.nodes[runs.held], run)
     ours, theirs = (scores.argmax(axis=1) != truth for scores in (linear[np.arange(len(run)), run], graph))
     if ours.sum() <= _CLEARLY_WORSE * theirs.sum() + np.sqrt(np.count_nonzero(ours != theirs)) / 2:
         return inputs

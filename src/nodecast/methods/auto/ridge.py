@@ -22,6 +22,10 @@ def ridge(runs: Runs, rows: Array | csr_array, penalty: float) -> tuple[Array, A
 
     There is a row for each label. `penalty` is relative to the rows' mean squared distance from their centre.
     """
+    if not isinstance(rows, np.ndarray) and rows.shape[1] > 2 * len(used := np.unique(rows.indices)):
+        coefficients = np.zeros((rows.shape[1], runs.shape[1] * runs.shape[2]), np.float32)
+        coefficients[used], intercepts = ridge(runs, rows[:, used], penalty)
+        return coefficients, intercepts
     centre = np.asarray(rows.mean(axis=0), np.float32).ravel()
     rows, shift = (rows - centre, np.zeros_like(centre)) if isinstance(rows, np.ndarray) else (rows, centre)
     penalty *= max(float((rows * rows).sum()) / rows.shape[0] - float(shift @ shift), 1e-6)

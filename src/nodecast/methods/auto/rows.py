@@ -4,9 +4,16 @@ import numpy as np
 
 from nodecast.core.arrays import Array
 from nodecast.core.kernel import kernel
+from nodecast.core.threads import over_range
 
 _LEAST_EXPONENT = np.float32(-40)  # smaller ones would give slow subnormal numbers
 _TINY = np.float32(1e-30)
+
+
+def add(total: Array, values: Array) -> None:
+    """On threads."""
+    total, values = total.reshape(-1), values.reshape(-1)
+    over_range(lambda start, stop: np.add(total[start:stop], values[start:stop], out=total[start:stop]), len(total))
 
 
 def softmax(scores: Array) -> Array:

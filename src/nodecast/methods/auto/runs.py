@@ -15,7 +15,7 @@ from nodecast.core.kernel import kernel
 from nodecast.core.simd import aligned_empty, aligned_zeros
 from nodecast.core.threads import in_parallel
 from nodecast.diffusion.spmm import padded_zeros
-from nodecast.methods.auto.glm import Family
+from nodecast.methods.auto.glm import Categorical, Family
 from nodecast.methods.auto.structure import Structure
 from nodecast.methods.auto.terms import Outer, Rows, Scaled, Term, Terms, weighted_sum
 
@@ -46,7 +46,11 @@ class Runs:
         `among` marks, in the graph's order, the kind of node that the labels stand for, if that is not every node.
         """
         self.structure, self.family, self.nodes, self.component = structure, family, nodes, component
-        self.n_classes, self.held_out_in = targets.shape[1], held_out_in
+        self.n_classes, self.held_out_in, self.is_classes = (
+            targets.shape[1],
+            held_out_in,
+            isinstance(family, Categorical),
+        )
         padded = padded_zeros(1, n_runs * self.n_classes, np.float32).shape[1]
         pads = structure.operator.is_scattered and padded % n_runs == 0
         self.shape = structure.n_nodes, n_runs, padded // n_runs if pads else self.n_classes
@@ -119,6 +123,11 @@ class Runs:
         bounds = pairwise(at * n // count for at in range(count + 1))
         return in_parallel(work, [slice(*pair) for pair in bounds if pair[0] < pair[1]])
 
+    def tiled(self, table: Array) -> Term:
+        """The same [run, class] at every node, written out for a block: broadcasting along so short an axis is slow."""
+        block = np.tile(table, (min(self.shape[0], 1 + _BLOCK // table.size), 1, 1))
+        return lambda rows: block[: rows.stop - rows.start] if _is_block(rows, len(block)) else table
+
     def evaluated(self, term: Term, out: Array | None = None) -> Array:
         """The term at every node."""
         values = self.empty() if out is None else out
@@ -136,6 +145,10 @@ class Runs:
         if offset:
             pairs.append((Outer(self._offset[0]) if self._n_components == 1 else Scaled(self.offset), 1))
         return weighted_sum(pairs, self.shape)
+
+
+def _is_block(rows: Rows, most: int) -> bool:
+    return isinstance(rows, slice) and rows.start is not None and rows.stop - rows.start <= most
 
 
 @kernel(allocates=False)

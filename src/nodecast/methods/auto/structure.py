@@ -7,6 +7,7 @@ import numpy as np
 from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.diffusion.operator import Operator
 
+MOST_NODES = 50_000  # of a graph that counts as small
 _WIDEST = 20.0  # log degrees are cut off this far from their mean, so that float32 holds their powers
 _TYPICAL_NEIGHBOURS = 7
 

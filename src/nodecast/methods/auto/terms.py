@@ -23,26 +23,27 @@ class Outer(NamedTuple):
 
 
 class Scaled(NamedTuple):
-    """A term that makes a new array at each call, times a number."""
+    """A term that makes a new array at each call, times a number, plus a table [run, class]."""
 
     term: Term
     factor: float = 1
+    table: Array = np.zeros(1, np.float32)
 
     def __call__(self, rows: Rows) -> Array:
-        return np.float32(self.factor) * self.term(rows)
+        return np.float32(self.factor) * self.term(rows) + self.table
 
 
 def weighted_sum(pairs: Iterable[tuple[Term, float]], shape: tuple[int, int, int]) -> Term:
     """In few passes, since broadcasting along so short an axis is slow: one matrix product gives all `Outer` terms."""
     tables, factors, others = [np.zeros(shape[1:], np.float32)], [np.broadcast_to(np.float32(1), shape[0])], []
     for term, weight in pairs:
-        if not isinstance(term, Outer):
-            others.append((term, weight))
-        elif term.factors is None:
-            tables[0] += weight * term.table
-        else:
+        if isinstance(term, Outer) and term.factors is not None:
             tables.append(weight * term.table)
             factors.append(term.factors)
+        elif isinstance(term, Outer | Scaled):
+            tables[0] += weight * term.table
+        if weight and not isinstance(term, Outer):
+            others.append((term, weight))
     if len(tables) == 1:  # BLAS is slow with a single column
         tables, factors = [tables[0], 0 * tables[0]], factors * 2
     table = np.array(tables, np.float32).reshape(len(tables), -1)
@@ -52,7 +53,7 @@ def weighted_sum(pairs: Iterable[tuple[Term, float]], shape: tuple[int, int, int
         for term, weight in others:
             if isinstance(term, Scaled):
                 scores += np.multiply(values := term.term(rows), np.float32(weight * term.factor), out=values)
-            elif weight:
+            else:
                 scores += np.float32(weight) * term(rows)
         return scores
 

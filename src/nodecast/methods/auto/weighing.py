@@ -14,9 +14,8 @@ from nodecast.methods.auto.terms import Terms
 VARIANCE = {"graph": 0.08, "features": 0.07, "refinement": 0.045}  # of each weight, from task to task
 VARIANCE |= {"diffusion": 0.03, "neighbours": 0.03}  # the first stages of ranking
 _SHARED_VARIANCE = 0.2  # of a factor that is common to all the weights
-# Kinds that harm many tasks, so that they count only where held-out labels show it.
-UNUSUAL = {"refinement": ("foretold", "unexplained"), "numeric graph": ("near", "middle", "far")}
 _LOCAL = ("own", "numbers", "sparse", "counts", "trees")  # kinds that rest on a node's own features
+OF_FEATURES = (*_LOCAL, "smoothed", "joint", "self-trained", "self-trained smoothed")  # and on anyone's
 _EVEN_ODDS = 16  # held-out labels at which the evidence and the shares alone start level; with fewer, it leads
 _PSEUDOCOUNT = 1  # examples that pull the variance of the errors towards that of the values
 
@@ -25,7 +24,13 @@ class Weights(NamedTuple):
     weights: dict[str, float]
     shrinkage: float  # the probability that the classes' shares alone explain the labels
     left_out: Array  # [held-out label, class]: its scores under weights that were fitted without it
+    optimism: Array  # the same, less its scores under `weights`
     log_marginal: float
+
+    def after(self, earlier: "Weights") -> "Weights":
+        """The stage before was fitted to the held-out labels too, so its optimism is carried on."""
+        carried = self.weights.get("previous", self.weights.get("graph", 0)) * earlier.optimism
+        return self._replace(left_out=self.left_out + carried, optimism=self.optimism + carried)
 
 
 def kind(name: str) -> str:
@@ -71,4 +76,5 @@ def weigh(runs: Runs, terms: Terms, usual: glm.Prior, importance: Array) -> Weig
     # Rounded, so that a hint of the evidence is left to rank the nodes by, and a negligible shrinkage costs no time.
     shrinkage = min(round(count / (count + _EVEN_ODDS * float(np.exp(np.clip(support, -50, 50)))), 4), 0.99)
     weights = dict(zip(terms, posterior.weights.tolist(), strict=True))
-    return Weights(weights, shrinkage, glm.left_out_scores(family, examples, usual, posterior), posterior.log_marginal)
+    left_out = glm.left_out_scores(family, examples, usual, posterior)
+    return Weights(weights, shrinkage, left_out, left_out - examples.scores(posterior.weights), posterior.log_marginal)

@@ -10,10 +10,10 @@ from nodecast.core.arrays import Array
 from nodecast.core.threads import in_parallel
 from nodecast.methods.auto.evidence.features import Models
 from nodecast.methods.auto.evidence.shares import lift
-from nodecast.methods.auto.glm import Gaussian
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.partitioned import Matrix
 from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.structure import MOST_NODES
 from nodecast.methods.auto.terms import Rows, Term
 
 _FEWEST_LABELS = 60
@@ -23,6 +23,8 @@ _MOST_COLUMNS = 64  # of the features
 _ON_WORDS = 1 / 3
 _MOST_VOTES = 8  # classes whose labelled neighbours are counted
 _TOTAL_RATE = 7  # the learning rate times the rounds
+_TRIAL_LABELS, _TRIAL_PENALTY = 2500, 3  # the most labels, and a penalty as in `ridge`
+_CHANCE, _CLEARLY_WORSE = 3, 0.92  # standard errors of a correlation with held-out labels, and a ratio of two
 _FLOOR = 0.02
 _BLOCK = 30_000  # rows of the table that are held at once
 
@@ -33,8 +35,30 @@ def boosted_trees(runs: Runs, inputs: Inputs) -> Models:
         return
     (n, n_runs, _), effort = runs.shape, 1 if inputs.features.blocks.keys() - {"counts"} else _ON_WORDS
     rounds = min(round(_MOST_ROUNDS * effort), _MOST_EVALUATIONS // (n * n_runs * _outputs(runs)))
-    if rounds >= _FEWEST_ROUNDS and len(runs.nodes) * effort >= _FEWEST_LABELS:
+    is_possible = rounds >= _FEWEST_ROUNDS and len(runs.nodes) * effort >= _FEWEST_LABELS
+    if is_possible and (n <= MOST_NODES or _are_promising(runs, inputs)):
         yield "trees", partial(_trees, runs, inputs, rounds, round(_MOST_COLUMNS * effort))
+
+
+def _are_promising(runs: Runs, inputs: Inputs) -> bool:
+    """A trial, since on a large graph trees take longer than all other evidence together.
+
+    A few trees and a ridge regression tell half of the classes from the rest. Trees for many classes must win it.
+    """
+    assert inputs.features is not None
+    labels = np.arange(0, len(runs.nodes), 1 + len(runs.nodes) // _TRIAL_LABELS)
+    dense, nodes, trains = inputs.features.dense, runs.nodes[labels], np.arange(len(labels)) % 3 > 0
+    table = np.hstack([matrix[nodes][:, :_MOST_COLUMNS] for matrix in (dense, inputs.plain.means(dense))])
+    target = runs.targets[labels][:, np.argsort(-runs.counts[-1], kind="stable")[::2]].sum(axis=1)
+    table, target = table - table[trains].mean(axis=0), target - target[trains].mean()
+    gram = (table[trains].T @ table[trains]).astype(float)
+    gram += (_TRIAL_PENALTY * np.trace(gram) / trains.sum() + 1e-6) * np.eye(len(gram))
+    linear = table[~trains] @ np.linalg.solve(gram, target[trains] @ table[trains])
+    trees = _train(table[trains], target[trains], "l2", 1, _FEWEST_ROUNDS).predict(table[~trains], num_threads=1)
+    truth = target[~trains] / (np.linalg.norm(target[~trains]) + 1e-30)
+    ours, theirs = (float(own @ truth / (np.linalg.norm(own) + 1e-30)) for own in (trees, linear))  # correlations
+    chance = _CHANCE / np.sqrt(len(truth))
+    return ours > max(theirs, chance) if _outputs(runs) > 1 else theirs < chance or ours > _CLEARLY_WORSE * theirs
 
 
 def _outputs(runs: Runs) -> int:
@@ -76,15 +100,21 @@ def _first_columns(dense: Array, width: int) -> Array:
 
 
 def _fit(runs: Runs, table: Array, trains: Array, rounds: int) -> Any:
+    targets, outputs = runs.targets[trains], _outputs(runs)
+    objective = "l2" if not runs.is_classes else "binary" if outputs == 1 else "multiclass"
+    answers = targets[:, 1].copy() if outputs == 1 else targets.argmax(axis=1)
+    return _train(table[trains], answers, objective, outputs, rounds)
+
+
+def _train(table: Array, answers: Array, objective: str, outputs: int, rounds: int) -> Any:
     import lightgbm
 
-    targets, outputs = runs.targets[trains], _outputs(runs)
     settings = {
-        "objective": "l2" if isinstance(runs.family, Gaussian) else "binary" if outputs == 1 else "multiclass",
+        "objective": objective,
         "num_class": outputs,
         "learning_rate": _TOTAL_RATE / max(rounds, 30),
         "num_leaves": 15,
-        "min_data_in_leaf": int(np.clip(len(targets) // 20, 3, 20)),
+        "min_data_in_leaf": int(np.clip(len(answers) // 20, 3, 20)),
         "feature_fraction": 0.3,
         "lambda_l2": 1,
         "max_bin": 63,
@@ -92,5 +122,4 @@ def _fit(runs: Runs, table: Array, trains: Array, rounds: int) -> Any:
         "force_col_wise": True,
         "verbose": -1,
     }
-    data = lightgbm.Dataset(table[trains], targets[:, 1].copy() if outputs == 1 else targets.argmax(axis=1))
-    return lightgbm.train(settings, data, rounds)
+    return lightgbm.train(settings, lightgbm.Dataset(table, answers), rounds)

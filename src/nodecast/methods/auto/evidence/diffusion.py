@@ -3,8 +3,8 @@
 import numpy as np
 
 from nodecast.core.arrays import Array
-from nodecast.core.threads import over_range
 from nodecast.methods.auto.evidence.neighbours import linked
+from nodecast.methods.auto.rows import add
 from nodecast.methods.auto.runs import Runs
 from nodecast.methods.auto.terms import Term, Terms
 
@@ -27,9 +27,9 @@ class Diffusion:
         near = runs.clamp(runs.zeros(), degree.sum(where=runs.reached) / degree[runs.nodes])
         near[runs.nodes] = near.take(runs.nodes, axis=0) / np.maximum(runs.counts, 0.5)
         self._spare, self._pair = runs.empty(), runs.empty()
-        self._add(self._two_steps(near, near), self._spare)
+        add(self._two_steps(near, near), self._spare)
         middle = self._two_steps(near, runs.empty())
-        self._add(middle, self._two_steps(middle, self._pair))
+        add(middle, self._two_steps(middle, self._pair))
         self._sums = {"near": (near, 2), "middle": (middle, 4)}
         self.misses_many = self._missed("middle") >= _MANY
         """Whether short walks from the labels miss many nodes, and longer ones still some: as on a map."""
@@ -44,7 +44,7 @@ class Diffusion:
         total = latest = self._two_steps(self._pair, self._runs.empty())
         for step in range(_NEAR_STEPS + 2, 1 + (_THOROUGH_STEPS if thorough else _STEPS), 2):
             if step > _NEAR_STEPS + 2:
-                self._add(total, latest := self._two_steps(latest, self._pair))
+                add(total, latest := self._two_steps(latest, self._pair))
             self._sums["far"], before, spread = (total, step - _NEAR_STEPS), spread, self._spread(latest)
             is_settled = not thorough and _size(spread - before) < _SETTLED * _size(before)
             is_over = is_settled or _size(spread) < _MIXED * _size(first)
@@ -82,11 +82,6 @@ class Diffusion:
     def _spread(self, values: Array) -> Array:
         """How each class's value differs from the mean of all, at some nodes."""
         return _centred(values[self._runs.probe, -1, : self._runs.n_classes])
-
-    def _add(self, total: Array, values: Array) -> None:
-        over_range(
-            lambda *rows: np.add(total[slice(*rows)], values[slice(*rows)], out=total[slice(*rows)]), len(total), 4
-        )
 
 
 def _centred(rows: Array) -> Array:

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from nodecast.core.arrays import Array
 from nodecast.methods.auto.inputs import Inputs
-from nodecast.methods.auto.partitioned import Matrix
+from nodecast.methods.auto.partitioned import Local, Matrix, Partitioned
 from nodecast.methods.auto.ridge import ridge
 from nodecast.methods.auto.runs import Runs
-from nodecast.methods.auto.terms import Term
+from nodecast.methods.auto.terms import Scaled, Term
 
 Models = Iterator[tuple[str, Callable[[], Term]]]  # each term's name, and the work that makes it
 
@@ -19,7 +20,7 @@ _CONTRAST = 0.25  # a term is divided by this power of its variance, so that a f
 
 
 def feature_models(runs: Runs, inputs: Inputs) -> Models:
-    yield "sizes", partial(linear, runs, inputs.sizes, 3)
+    yield "sizes", partial(linear, runs, Local(inputs.sizes), 3)
     if (features := inputs.features) is None:
         return
     if features.blocks.keys() != {"numbers"}:
@@ -33,19 +34,29 @@ def feature_models(runs: Runs, inputs: Inputs) -> Models:
     yield "joint", partial(_joint, runs, inputs)
 
 
-def linear(runs: Runs, matrix: Array | Matrix, penalty: float) -> Term:
-    coefficients, intercepts = ridge(runs, matrix[runs.nodes], penalty)
-    return as_term(runs, matrix @ coefficients, intercepts)
+def linear(runs: Runs, matrix: Partitioned[Any], penalty: float) -> Term:
+    return projection(runs, matrix, *ridge(runs, matrix[runs.nodes], penalty))
 
 
-def as_term(runs: Runs, values: Array, intercepts: Array | float = 0) -> Term:
-    """From predictions of the targets less their mean, which it overwrites."""
-    values, slope = values.reshape(runs.shape), runs.family.slope(runs.shares, runs.n_classes)
-    shift = np.broadcast_to(np.float32(intercepts), slope.size).reshape(slope.shape)
-    variance = ((values[runs.sample, -1] + shift[-1]) * slope[-1])[:, : runs.n_classes].var()
-    slope *= np.float32((variance + 1e-6) ** -_CONTRAST)
-    runs.blocks(lambda rows: np.multiply(values[rows] + shift, slope, out=values[rows]))
-    return values.__getitem__
+def projection(runs: Runs, matrix: Partitioned[Any], coefficients: Array, intercepts: Array) -> Term:
+    """From a linear model of the targets less their mean."""
+    slope = _slope(runs, matrix[runs.probe] @ coefficients + intercepts)
+    values = matrix.projected(coefficients * slope.ravel())
+    return Scaled(lambda rows: values(rows).reshape(-1, *slope.shape), 1, intercepts.reshape(slope.shape) * slope)
+
+
+def as_term(runs: Runs, values: Term, intercepts: Array | float = 0) -> Term:
+    """From predictions of the targets less their mean."""
+    slope = _slope(runs, values(runs.probe) + intercepts)
+    slopes = runs.tiled(slope)
+    return Scaled(lambda rows: values(rows) * slopes(rows), 1, slope * intercepts)
+
+
+def _slope(runs: Runs, predictions: Array) -> Array:
+    """[run, class]: what turns such predictions, here at the probe, into scores."""
+    slope = runs.family.slope(runs.shares, runs.n_classes)
+    variance = (predictions.reshape(-1, *slope.shape)[:, -1] * slope[-1])[:, : runs.n_classes].var()
+    return slope * np.float32((variance + 1e-6) ** -_CONTRAST)
 
 
 def _joint(runs: Runs, inputs: Inputs) -> Term:
@@ -54,16 +65,25 @@ def _joint(runs: Runs, inputs: Inputs) -> Term:
     dense, plain = inputs.features.dense, inputs.plain
     matrices: list[Matrix] = [
         dense,
-        *(kind.means(dense) for kind in inputs.neighbours),
         plain.means(plain.means(dense)),
+        *(kind.means(dense) for kind in inputs.neighbours),
     ]
     blocks = [matrix[runs.nodes] for matrix in matrices]
-    own = float(np.square(blocks[0]).sum()) + 1e-9
-    scales = [_OWN_WEIGHT, *((own / (float(np.square(block).sum()) + 0.02 * own)) ** 0.5 for block in blocks[1:])]
+    size = float(np.square(blocks[0]).sum()) + 1e-9
+    scales = [_OWN_WEIGHT, *((size / (float(np.square(block).sum()) + 0.02 * size)) ** 0.5 for block in blocks[1:])]
     coefficients, intercepts = ridge(
         runs, np.hstack([scale * block for scale, block in zip(scales, blocks, strict=True)]), 0.5
     )
-    values = np.zeros((runs.shape[0], len(intercepts)), np.float32)
-    for matrix, scale, part in zip(matrices, scales, np.split(coefficients, len(blocks)), strict=True):
-        values += matrix @ (scale * part)
-    return as_term(runs, values, intercepts)
+    own, far, *near = (scale * part for scale, part in zip(scales, np.split(coefficients, len(blocks)), strict=True))
+    values = plain.average(dense @ far)
+    if not inputs.kinds:  # one product then serves both distances
+        _add(runs, values, dense.projected(near.pop()))
+    values = plain.average(values)
+    for kind, part in zip(inputs.kinds, near, strict=True):
+        _add(runs, values, kind.average(dense @ part).__getitem__)
+    _add(runs, values, dense.projected(own))
+    return as_term(runs, values.reshape(runs.shape).__getitem__, intercepts.reshape(runs.shape[1:]))
+
+
+def _add(runs: Runs, total: Array, values: Term) -> None:
+    runs.blocks(lambda rows: np.add(total[rows], values(rows), out=total[rows]))

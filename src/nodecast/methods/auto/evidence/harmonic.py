@@ -11,9 +11,7 @@ from nodecast.methods.auto.rows import normalise
 from nodecast.methods.auto.runs import Runs
 
 FLOOR = 0.02  # under its logarithm
-_SETTLED = (
-    0.0005  # on a graph larger than the probe, the steps end once four change at most this share of the decisions
-)
+_SETTLED = 0.0005  # beyond a few thousand nodes, the steps end once four change at most this share of decisions
 
 
 class Effort(NamedTuple):

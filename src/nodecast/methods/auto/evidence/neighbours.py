@@ -42,8 +42,13 @@ def compatibility(runs: Runs, around: Array, strength: Callable[[Rows], Array]) 
     table = runs.given.transpose(1, 2, 0) @ around.take(runs.nodes, axis=0).transpose(1, 0, 2) + np.float32(1e-4)
     usual = normalise(table.sum(axis=1, keepdims=True))
     ratio = np.log((table + _PSEUDOCOUNT * usual) / (table.sum(axis=2, keepdims=True) + _PSEUDOCOUNT) / usual)
-    ratio = np.ascontiguousarray(ratio.transpose(0, 2, 1))
-    return Scaled(lambda rows: (around[rows].transpose(1, 0, 2) @ ratio).transpose(1, 0, 2) * per_node(strength(rows)))
+    sums = per_run(around, np.ascontiguousarray(ratio.transpose(0, 2, 1)))
+    return Scaled(lambda rows: sums(rows) * per_node(strength(rows)))
+
+
+def per_run(values: Array, matrices: Array) -> Term:
+    """Each run's values times its matrix [class, class]."""
+    return lambda rows: (values[rows].transpose(1, 0, 2) @ matrices).transpose(1, 0, 2)
 
 
 def _homophily(runs: Runs, around: Array, strength: Callable[[Rows], Array]) -> Term:

@@ -47,7 +47,7 @@ class Propagation:
         return runs.decisions(runs.evaluated(lambda rows: runs.family.mean(scores(rows)), self._beliefs))
 
     def _aggregate(self, name: str, floors: Mapping[str, float]) -> Terms:
-        runs, settings, surplus = self._runs, self._constants[name], excess(self._runs, self._beliefs)
+        runs, settings, surplus = self._runs, self._constants[name], excess(self._runs, self._beliefs[self._runs.probe])
         power, log_neighbours = np.float32(settings["neighbours"]), runs.structure.log_neighbours
         one = aggregate(runs, self._beliefs, settings.get("hubs", 0), 0, self._scratch, self._one)
         compatible = compatibility(runs, one, lambda rows: np.exp(power * log_neighbours[rows]))

@@ -4,7 +4,7 @@ import numpy as np
 
 from nodecast.core.arrays import Array
 from nodecast.methods.auto.evidence.features import as_term
-from nodecast.methods.auto.evidence.neighbours import MOST_PAIRED
+from nodecast.methods.auto.evidence.neighbours import MOST_PAIRED, per_run
 from nodecast.methods.auto.evidence.self_training import SelfTraining
 from nodecast.methods.auto.evidence.shares import excess, lift, shares
 from nodecast.methods.auto.inputs import Inputs
@@ -13,40 +13,47 @@ from nodecast.methods.auto.terms import Term, Terms
 
 _FLOOR = 0.1
 _PENALTY = 10  # of the regression on the neighbours' beliefs, as in `ridge`
+_FEW_LABELS = 0.03  # of a large graph's nodes, below which their residuals reach too few others to matter
 
 
 class Refinement:
-    def __init__(self, runs: Runs, inputs: Inputs) -> None:
-        self._runs, self._inputs = runs, inputs
+    def __init__(self, runs: Runs, inputs: Inputs, thorough: bool) -> None:
+        self._runs, self._inputs, self._thorough = runs, inputs, thorough
         self._self_training = None if inputs.features is None else SelfTraining(runs, inputs)
+        self.explains_away = inputs.features is not None and inputs.structure.n_entries > 0
 
     def terms(self, scores: Array) -> Terms:
         """From the scores of the round before, without their offset."""
         runs, inputs, mean = self._runs, self._inputs, self._runs.family.mean
-        beliefs = runs.evaluated(lambda rows: mean(scores[rows] + runs.offset(rows)))
-        surplus = excess(runs, beliefs)
-        runs.evaluated(lambda rows: mean(scores[rows] + runs.offset(rows) - surplus(rows)), beliefs)
-        residuals = runs.zeros()
-        residuals[runs.nodes] = runs.given - runs.trains[:, :, None] * beliefs[runs.nodes]
-        one, residuals = inputs.average(runs.clamp(beliefs)), inputs.average(residuals)
-        terms = {
-            "previous": scores.__getitem__,
-            "shares": shares(runs),
-            "excess": surplus,
-            "one hop": lift(runs, one, _FLOOR),
-            "two hops": lift(runs, inputs.average(one), _FLOOR),
-            "far residuals": as_term(runs, inputs.average(residuals)),
-            "residuals": as_term(runs, residuals),
-        }
+        terms: Terms = {"previous": scores.__getitem__, "shares": shares(runs)}
+        terms["excess"] = excess(runs, mean(scores[runs.probe] + runs.offset(runs.probe)))
+        balanced = runs.combined(terms, {"previous": 1, "excess": -1})
+        beliefs = runs.evaluated(lambda rows: mean(balanced(rows)))
+        if self._thorough or len(runs.nodes) >= _FEW_LABELS * len(scores):
+            terms |= self._residuals(beliefs)
+        one = inputs.average(runs.clamp(beliefs))
+        terms |= {"one hop": lift(runs, one, _FLOOR), "two hops": lift(runs, inputs.average(one), _FLOOR)}
         paired = {"compatibility": one}
         for kind in inputs.kinds:
-            near, shared = kind.average(beliefs), kind.average(kind.reverse.average(beliefs))
+            paired[f"their compatibility: {kind.name}"] = kind.average(beliefs)
+        for kind in inputs.kinds:
+            near, back = (paired[f"their compatibility: {side.name}"] for side in (kind, kind.reverse))
             terms[f"neighbours: {kind.name}"] = lift(runs, near, _FLOOR)
-            paired[f"their compatibility: {kind.name}"] = near
-            terms[f"shared neighbours: {kind.name}"] = lift(runs, shared, _FLOOR)
+            terms[f"shared neighbours: {kind.name}"] = lift(runs, kind.average(back), _FLOOR)
         if runs.n_classes <= MOST_PAIRED:
             terms |= {name: self._compatibility(near) for name, near in paired.items()}
-        return terms | (self._self_training.terms(beliefs, one) if self._self_training else {})
+        if self._self_training is not None:
+            terms |= self._self_training.terms(beliefs)
+            del beliefs
+            terms |= self._self_training.explaining_away(one) if self.explains_away else {}
+        return terms
+
+    def _residuals(self, beliefs: Array) -> Terms:
+        """The labels less what was believed of them, one and two edges away."""
+        runs, average, residuals = self._runs, self._inputs.average, self._runs.zeros()
+        residuals[runs.nodes] = runs.given - runs.trains[:, :, None] * beliefs[runs.nodes]
+        means = {"residuals": (residuals := average(residuals)), "far residuals": average(residuals)}
+        return {name: as_term(runs, values.__getitem__) for name, values in means.items()}
 
     def _compatibility(self, near: Array) -> Term:
         """A ridge regression of the labels on their neighbours' beliefs, in each run."""
@@ -57,5 +64,4 @@ class Refinement:
         gram = columns @ columns.transpose(0, 2, 1)
         gram = gram + (_PENALTY * np.einsum("rcc->r", gram)[:, None, None] / count + 1e-6) * np.eye(runs.shape[2])
         coefficients = np.linalg.solve(gram, columns @ runs.given.transpose(1, 0, 2)).astype(np.float32)
-        values = runs.evaluated(lambda rows: (near[rows].transpose(1, 0, 2) @ coefficients).transpose(1, 0, 2))
-        return as_term(runs, values, -(centre @ coefficients).ravel())
+        return as_term(runs, per_run(near, coefficients), -(centre @ coefficients)[:, 0])

@@ -3,11 +3,14 @@
 import numpy as np
 
 from nodecast.core.arrays import Array
-from nodecast.methods.auto.evidence.features import as_term
+from nodecast.core.threads import in_parallel
+from nodecast.methods.auto.evidence.features import as_term, projection
 from nodecast.methods.auto.inputs import Inputs
-from nodecast.methods.auto.partitioned import Matrix
+from nodecast.methods.auto.partitioned import Partitioned
 from nodecast.methods.auto.runs import Runs
-from nodecast.methods.auto.terms import Terms
+from nodecast.methods.auto.terms import Rows, Terms
+
+EXPLAINING_AWAY = ("foretold", "unexplained")
 
 _PENALTY = 3.0  # as in `ridge`
 _LEAST_VARIANCE = 0.2  # of a node's residual, as a part of the mean one
@@ -16,47 +19,54 @@ _LEAST_VARIANCE = 0.2  # of a node's residual, as a part of the mean one
 class SelfTraining:
     def __init__(self, runs: Runs, inputs: Inputs) -> None:
         assert inputs.features is not None
-        self._runs, self._inputs, self._own = runs, inputs, _Regression(inputs.features.dense, runs.sample)
-        self._smoothed = _Regression(inputs.smoothed, runs.sample) if inputs.structure.n_entries else None
+        self._runs, self._inputs = runs, inputs
+        matrices = {"self-trained": inputs.features.dense}
+        if inputs.structure.n_entries:
+            matrices["self-trained smoothed"] = inputs.smoothed
+        regressions = in_parallel(lambda matrix: _Regression(matrix, runs.sample), matrices.values())
+        self._regressions = dict(zip(matrices, regressions, strict=True))
 
-    def terms(self, beliefs: Array, around: Array) -> Terms:
-        """`around` is the mean of each node's neighbours' beliefs."""
-        runs = self._runs
-        terms = {"self-trained": as_term(runs, self._own(beliefs))}
-        if self._smoothed is not None:
-            terms["self-trained smoothed"] = as_term(runs, self._smoothed(beliefs))
-            terms |= self._explaining_away(around)
-        return terms
+    def terms(self, beliefs: Array) -> Terms:
+        runs, sampled = self._runs, beliefs.take(self._runs.sample, axis=0)
+        return {name: projection(runs, own.matrix, *own.fit(sampled)) for name, own in self._regressions.items()}
 
-    def _explaining_away(self, around: Array) -> Terms:
+    def explaining_away(self, around: Array) -> Terms:
         """A node's features may tell of its neighbours' classes, as a count of complaints does.
 
-        What they foretell and the beliefs do not yet explain is sent back to the neighbours, the more firmly the
-        better such features usually foretell.
+        What they foretell and `around`, the mean of the neighbours' beliefs, does not yet explain is sent back to the
+        neighbours, the more firmly the better such features usually foretell.
         """
-        runs, average = self._runs, self._inputs.average
-        foretold, usual = self._own(around), around[runs.sample].mean(axis=0)
-        unexplained = runs.evaluated(lambda rows: foretold[rows] + usual - around[rows])
-        squares = np.einsum("nrc,nrc->nr", unexplained, unexplained)
-        variance = 1 + self._own(squares) / (squares[runs.sample].mean(axis=0) + np.float32(1e-12))
-        unexplained /= np.maximum(variance, np.float32(_LEAST_VARIANCE))[..., None]
-        return {"foretold": as_term(runs, average(foretold)), "unexplained": as_term(runs, average(unexplained))}
+        runs, own, sampled = self._runs, self._regressions["self-trained"], around.take(self._runs.sample, axis=0)
+        coefficients, intercepts = own.fit(sampled)
+        linear, shift = own.matrix.projected(coefficients), intercepts.reshape(runs.shape[1:])
+        foretold = runs.evaluated(lambda rows: linear(rows).reshape(-1, *shift.shape))
+        usual = runs.tiled(shift + sampled.mean(axis=0))
+        squares = np.square(foretold[runs.sample] + usual(runs.sample) - sampled).sum(axis=2)
+        coefficients, level = own.fit(squares / (squares.mean(axis=0) + np.float32(1e-12)))
+        variance = own.matrix.projected(coefficients)
+
+        def unexplained(rows: Rows) -> Array:
+            firmness = 1 / np.maximum(variance(rows) + (1 + level), np.float32(_LEAST_VARIANCE))
+            return (foretold[rows] + usual(rows) - around[rows]) * firmness[..., None]
+
+        first = as_term(runs, self._inputs.average(foretold).__getitem__, shift)
+        second = as_term(runs, self._inputs.average(runs.evaluated(unexplained, foretold)).__getitem__)
+        return dict(zip(EXPLAINING_AWAY, (first, second), strict=True))
 
 
 class _Regression:
     """Ridge regression on a matrix, from its rows at a sample of the nodes."""
 
-    def __init__(self, matrix: Matrix, sample: Array) -> None:
-        self._matrix, self._sample, rows = matrix, sample, matrix[sample]
-        self._centre = rows.mean(axis=0)
-        rows -= self._centre
-        gram = (rows.T @ rows).astype(float)
-        gram += (_PENALTY * np.trace(gram) / len(rows) + 1e-6) * np.eye(len(gram))
-        self._solver = np.linalg.inv(gram).astype(np.float32) @ rows.T
+    def __init__(self, matrix: Partitioned[Array], sample: Array) -> None:
+        self.matrix, self._rows = matrix, matrix[sample]
+        self._centre = np.ones(len(sample), np.float32) @ self._rows / len(sample)
+        self._rows -= self._centre
+        gram = (self._rows.T @ self._rows).astype(float)
+        gram += (_PENALTY * np.trace(gram) / len(sample) + 1e-6) * np.eye(len(gram))
+        self._inverse = np.linalg.inv(gram)
 
-    def __call__(self, values: Array) -> Array:
-        """The fitted values at every node, less their mean."""
-        coefficients = self._solver @ values[self._sample].reshape(len(self._sample), -1)
-        fitted = self._matrix @ coefficients
-        fitted -= self._centre @ coefficients
-        return fitted.reshape(values.shape)
+    def fit(self, values: Array) -> tuple[Array, Array]:
+        """The coefficients and intercepts that give these values of the sample, less their mean."""
+        values = values.reshape(len(values), -1)
+        coefficients = (self._inverse @ (self._rows.T @ values)).astype(np.float32)
+        return coefficients, -self._centre @ coefficients

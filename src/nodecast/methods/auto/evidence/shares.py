@@ -14,8 +14,9 @@ def shares(runs: Runs) -> Term:
 
 
 def excess(runs: Runs, beliefs: Array) -> Term:
+    """From the beliefs at the probe."""
     reached, link = np.count_nonzero(runs.reached), runs.family.link
-    believed = np.einsum("nrc->rc", beliefs[runs.probe]) * (reached / len(runs.probe)) + _PSEUDOCOUNT * runs.shares
+    believed = np.einsum("nrc->rc", beliefs) * (reached / len(runs.probe)) + _PSEUDOCOUNT * runs.shares
     believed /= believed.sum(axis=1, keepdims=True)
     return Outer(((link(believed, 1e-4) - link(runs.shares, 1e-4)) * runs.representative).astype(np.float32))
 
@@ -23,5 +24,5 @@ def excess(runs: Runs, beliefs: Array) -> Term:
 def lift(runs: Runs, means: Array, floor: float) -> Term:
     """How far expected targets exceed the shares. `floor` times the shares is added, so that none is ruled out."""
     usual, link = runs.shares, runs.family.link
-    padding, base = np.float32(floor) * usual, link(usual, 0)
-    return Scaled(lambda rows: link(means[rows] + padding, 0) - base)
+    padding = runs.tiled(np.float32(floor) * usual)
+    return Scaled(lambda rows: link(means[rows] + padding(rows), 0), 1, -link(usual, 0))

@@ -15,9 +15,10 @@ from nodecast.methods.auto.batch import CONSTANTS
 from nodecast.methods.auto.evidence.shares import shares
 from nodecast.methods.auto.glm import Categorical
 from nodecast.methods.auto.inputs import Inputs
-from nodecast.methods.auto.model import Model
 from nodecast.methods.auto.ranking.presence import Folds
 from nodecast.methods.auto.runs import Runs
+from nodecast.methods.auto.stages import Stages
+from nodecast.methods.auto.structure import MOST_NODES
 from nodecast.methods.auto.terms import Terms
 
 _FOR_EACH_MEMBER, _FEWEST, _MOST = 10, 300, 3000  # sampled nodes, before those like the members are dropped
@@ -51,18 +52,15 @@ class Background(NamedTuple):
         return logs[:, 1] - logs[:, 0] + np.float32(_PLAIN_WEIGHT * self.trust) * plain[:, -1, 0]
 
 
-class Contrast(Model):
+class Contrast(Stages):
     """`plain` is the log odds [node, run, 1] from the plain graph."""
-
-    harmonic, interpolates = None, False  # it would take the sampled nodes for true negatives
 
     def __init__(self, inputs: Inputs, members: Folds, negatives: Folds, background: Background, plain: Array) -> None:
         nodes, held_out_in = map(np.concatenate, zip(members, negatives, background.sample, strict=True))
         is_member = np.arange(len(nodes)) < len(members.nodes)
         targets, (n, n_runs, _) = np.column_stack([~is_member, is_member]), plain.shape
         runs = Runs(inputs.structure, Categorical(), nodes, targets, held_out_in, n_runs, np.zeros(n, np.int32))
-        super().__init__(inputs, runs, CONSTANTS, False)
-        runs.representative = 1.0  # the classes' shares were chosen here, and are no reason for doubt
+        super().__init__(inputs, runs, n <= MOST_NODES)
         self._importance = np.full(len(runs.held), _IMPORTANCE**background.trust, np.float32)
         self._presence = plain - np.float32(np.quantile(plain[nodes, held_out_in], 1 - is_member.mean()))
 
@@ -78,6 +76,6 @@ class Contrast(Model):
 
     def weigh(self, stage: str, terms: Terms) -> weighing.Weights:
         """A kind of evidence that has no usual weight for ranking yet has that for classes."""
-        usual = weighing.prior(stage, {**self.constants[stage], **self.constants[f"rank {stage}"]}, [*terms])
+        usual = weighing.prior(stage, {**CONSTANTS[stage], **CONSTANTS[f"rank {stage}"]}, [*terms])
         weights = weighing.weigh(self.runs, terms, usual, self._importance)
         return weights if stage == "graph" else weights._replace(shrinkage=0.0)  # it would only blur the final order
