@@ -20,17 +20,18 @@ plain = numba.njit(nogil=True, fastmath=True, error_model="numpy")
 
 
 @plain
-def multiply_rows(indptr, indices, weights, ground, x, out, width, span, start, stop):
+def multiply_rows(indptr, indices, weights, ground, x, out, momentum, width, ahead, span, lines, start, stop):
     """`spmm._multiply_rows` as plain loops, with the same prefetching and a block width known when compiling."""
-    differences, last, size = len(ground) > 0, len(indices) - 1, len(span)
+    last, size = len(indices) - 1, len(span)
     sums, centre = np.zeros(size, x.dtype), np.zeros(size, x.dtype)
     for row in range(start, stop):
         for column in range(0, width, size):
             count, here = min(size, width - column), np.uint64(row * width + column)
             for k in range(np.uint64(count)):
-                sums[k], centre[k] = 0, x[here + k] if differences else 0
+                sums[k], centre[k] = 0, 0 if ground is None else x[here + k]
             for entry in range(indptr[row], indptr[row + 1]):
-                prefetch(x, indices[np.uint64(min(entry + 48, last))] * width + column)
+                for line in range(len(lines) if ahead else 0):
+                    prefetch(x, indices[np.uint64(min(entry + ahead, last))] * width + column + lines[line])
                 at = np.uint64(indices[np.uint64(entry)] * width + column)
                 weight = x.dtype.type(weights[np.uint64(entry)])
                 if count == size:
@@ -40,7 +41,10 @@ def multiply_rows(indptr, indices, weights, ground, x, out, width, span, start, 
                     for k in range(np.uint64(count)):
                         sums[k] += (x[at + k] - centre[k]) * weight
             for k in range(np.uint64(count)):
-                out[here + k] = centre[k] * ground[row] - sums[k] if differences else sums[k]
+                if ground is not None:
+                    out[here + k] = centre[k] * ground[row] - sums[k]
+                else:
+                    out[here + k] = sums[k] + momentum * (sums[k] - out[here + k]) if momentum else sums[k]
 
 
 @plain

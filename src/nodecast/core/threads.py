@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -78,6 +78,11 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     for worker in begun:
         worker.result()
     return [results.pop(place) for place in range(len(results))]
+
+
+def together(*jobs: Callable[[], Any], entries: int) -> list[Any]:
+    """The results of different jobs on about this many array entries. Only the first may count on further threads."""
+    return [job() for job in jobs] if entries < GRAIN else in_parallel(lambda job: job(), jobs)
 
 
 def _submit(pool: ThreadPoolExecutor, work: Callable[..., R], *arguments: object) -> Future[R]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from nodecast.core.arrays import Array, Floats, Ints, Offsets
 from nodecast.core.kernel import kernel, prefetch
-from nodecast.core.threads import over_rows
+from nodecast.core.simd import aligned_empty
+from nodecast.core.threads import over_rows, together
 from nodecast.diffusion.reordering import is_scattered
 from nodecast.diffusion.spmm import product
 from nodecast.graph.adjacency import Adjacency
@@ -34,11 +35,14 @@ class LocalOperator:
     """An `Operator` whose edges are in this process."""
 
     def __init__(self, graph: Adjacency) -> None:
-        self.degree, self.neighbours, self.component = graph.degree, np.diff(graph.indptr), graph.component
-        self.is_scattered = is_scattered(graph.indptr, graph.indices)
-        self._graph, self.matrix = graph, (graph.indptr, graph.indices, np.empty(len(graph.weights), np.float32))
-        arguments = graph.indptr, graph.weights, graph.degree, self.matrix[2]
-        over_rows(lambda start, stop: _divide_rows(*arguments, start, stop), graph.indptr)
+        self._graph, self.matrix = graph, (graph.indptr, graph.indices, _entries(graph, np.float32))
+        self.neighbours, self.is_scattered = np.diff(graph.indptr), is_scattered(graph.indptr, graph.indices)
+
+        def divide() -> None:
+            over_rows(partial(_divide_rows, graph.indptr, graph.weights, graph.degree, self.matrix[2]), graph.indptr)
+
+        together(divide, lambda: graph.component, entries=len(graph.indices))
+        self.degree, self.component = graph.degree, graph.component
 
     def average(self, columns: Array, out: Array, momentum: float = 0) -> None:
         product(*self.matrix, columns, out, momentum)
@@ -56,7 +60,7 @@ class ReorderedOperator:
         self.place[order] = np.arange(len(order), dtype=np.int32)
         indptr = np.concatenate([[0], np.cumsum(self.neighbours)])
         self._graph, self._order = graph, order
-        self.matrix = indptr, np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
+        self.matrix = indptr, _entries(graph, np.int32), _entries(graph, np.float32)
         over_rows(partial(_move_rows, *graph.arrays, graph.degree, self.place, *self.matrix), graph.indptr)
         self.is_scattered = is_scattered(*self.matrix[:2])
 
@@ -65,6 +69,10 @@ class ReorderedOperator:
 
     def nearest(self, nodes: Ints, codes: Ints) -> Ints:
         return shortest_paths(self._graph, self._order[nodes], codes).tag[self._order]
+
+
+def _entries(graph: Adjacency, dtype: type) -> Array:
+    return aligned_empty(1, len(graph.indices), dtype)[0]
 
 
 @kernel(allocates=False)

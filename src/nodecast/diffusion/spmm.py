@@ -13,7 +13,8 @@ from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.simd import LINE, aligned_empty, aligned_zeros, load_span, store
 from nodecast.core.threads import over_rows
 
-_AHEAD = 48  # the prefetch distance, in entries
+_AHEAD = 128  # the prefetch distance, in cache lines
+_CACHED = 12 << 20  # bytes of columns for which prefetching costs more than it saves
 _LINES = 4  # cache lines of a row that are summed at once, in registers
 
 
@@ -55,8 +56,8 @@ def _multiply(
     matrix = _read_only(indptr), _read_only(indices), _read_only(weights), ground
     x, flat = _read_only(columns.reshape(-1)), out.reshape(-1)
     step = _vector_length(width, columns.dtype)
-    lines = tuple(range(0, step * (1 if width <= step else 2 if width <= 2 * step else _LINES), step))
-    layout = width, (0,) * (step * len(lines)), lines
+    lines = tuple(range(0, max(width, 1), step))[:_LINES]
+    layout = width, _AHEAD // len(lines) * (columns.nbytes > _CACHED), (0,) * (step * len(lines)), lines
     over_rows(partial(_multiply_rows, *matrix, x, flat, float(momentum), *layout), indptr, 2 + width // 16)
     return out
 
@@ -80,6 +81,7 @@ def _multiply_rows(
     out: Array,
     momentum: float,
     width: int,
+    ahead: int,
     span: tuple[int, ...],  # its length is known when compiling
     lines: tuple[int, ...],  # where each cache line of a span starts
     start: int,
@@ -94,8 +96,8 @@ def _multiply_rows(
             sums = load_span(x, 0, 0, span)
             centre = sums if ground is None else load_span(x, own, count, span)
             for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + np.uint64(1)])):
-                if len(span) > 1:
-                    soon = indices[min(entry + np.uint64(_AHEAD), last)] * width + column
+                if ahead:
+                    soon = indices[min(entry + np.uint64(ahead), last)] * width + column
                     prefetch(x, soon)
                     for line in range(1, len(lines)):
                         prefetch(x, soon + min(lines[line], count - 1))

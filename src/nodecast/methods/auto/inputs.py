@@ -12,7 +12,7 @@ import numpy as np
 from nodecast.core.arrays import Array, Ints
 from nodecast.core.kernel import kernel
 from nodecast.core.simd import aligned_empty
-from nodecast.core.threads import over_range
+from nodecast.core.threads import over_range, together
 from nodecast.diffusion.operator import LocalOperator, Operator, ReorderedOperator
 from nodecast.diffusion.reordering import better_order
 from nodecast.graph.adjacency import Adjacency
@@ -83,7 +83,10 @@ class Inputs:
         relations = [Local(RelationRows.of(relation)) for relation in attributes.relations]
         features = None if attributes.features is None else Local(attributes.features)
         here = PartitionedAttributes(relations, features, attributes.points)
-        return cls(_LocalGraph(graph, better_order(graph) if reorder and not attributes else None), here)
+        order = None
+        if reorder and not attributes:
+            order = together(partial(better_order, graph), lambda: graph.component, entries=len(graph.indices))[0]
+        return cls(_LocalGraph(graph, order), here)
 
     @property
     def adjacency(self) -> Adjacency | None:

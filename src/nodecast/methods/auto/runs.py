@@ -72,8 +72,8 @@ class Runs:
     def train_on(self, trains: Array) -> None:
         """Let each run (column) see these labels (rows) from now on."""
         self.trains = trains
-        self.given = np.repeat(self.targets[:, None], self.shape[1], axis=1)
-        self.given[~trains] = 0
+        self.given = np.repeat(self.targets, self.shape[1], axis=0).reshape(*trains.shape, self.shape[2])
+        self.given[np.nonzero(~trains)] = 0
         self.counts = trains.T.astype(np.float32) @ self.targets
         self._offset = np.full((self._n_components, *self.shape[1:]), RULED_OUT)
         label, code = np.divmod(np.flatnonzero(self.family.support(self.targets)), self.shape[2])
@@ -136,8 +136,8 @@ class Runs:
 
     def at(self, term: Term, nodes: Array, runs: Array | int) -> Array:
         """[node, class]: the term at each of `nodes`, in its run."""
-        values = np.broadcast_to(term(nodes), (len(nodes), *self.shape[1:]))
-        return values[np.arange(len(nodes)), runs]
+        values = np.broadcast_to(term(nodes), (len(nodes), *self.shape[1:])).reshape(-1, self.shape[2])
+        return values.take(np.arange(len(nodes)) * self.shape[1] + runs, axis=0)
 
     def combined(self, terms: Terms, weights: Mapping[str, float], offset: bool = True) -> Term:
         """The weighted sum of the terms, and the offset."""

@@ -50,5 +50,7 @@ def log_degrees(degree: Floats) -> Array:
 def standardised(values: Array, linked: Bools) -> Array:
     """Over the nodes that have an edge. Values that hardly differ stay near 0."""
     count = np.float32(max(linked.sum(), 1))
-    centred = (values - (values * linked).sum() / count) * linked
-    return centred / (np.sqrt(np.square(centred).sum() / count) + np.float32(0.05))
+    centred = values - (values * linked).sum() / count
+    centred *= linked
+    centred /= np.sqrt(np.square(centred).sum() / count) + np.float32(0.05)
+    return centred

@@ -16,7 +16,9 @@ ROUNDS = ("first", "later", "later", "later")
 _USUAL_CLASSES, _USUAL_LABELS = 6, 20
 _FLOORS = {"one hop": 0.4, "two hops": 0.012}  # under the logarithms, as parts of an even share
 _LAST_FLOORS = {"one hop": 1.8, "two hops": 0.4}
-_SETTLED = 0.02  # on a large graph, the rounds end once at most this share of the decisions would change
+# A large graph has no rounds if at most this share of its nodes differ from their neighbours' mean decision,
+_AGREED = 0.01
+_SETTLED = 0.03  # and no more once one changes at most this share of the decisions
 
 
 class Propagation:
@@ -26,7 +28,7 @@ class Propagation:
         self._runs, self._constants = runs, constants
         self._beliefs, self._scratch, self._one, self._two = (runs.empty() for _ in range(4))
         decisions = self._update(terms, constants["start"])
-        if not thorough and np.mean(decisions != runs.decisions(runs.average(self._beliefs, self._one))) <= _SETTLED:
+        if not thorough and np.mean(decisions != runs.decisions(runs.average(self._beliefs, self._one))) <= _AGREED:
             return
         for name in ROUNDS:
             before, decisions = decisions, self._update(terms | self._aggregate(name, _FLOORS), constants[name])

@@ -1,14 +1,14 @@
 """Proximity to the labels of a single class, which has no other to be compared with: short walks, and degrees."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
 from nodecast.core.arrays import Array
 from nodecast.diffusion.spmm import padded_zeros
+from nodecast.methods.auto.rows import add
 from nodecast.methods.auto.runs import Runs
-from nodecast.methods.auto.terms import Term, Terms, per_node
+from nodecast.methods.auto.terms import Outer, Term, Terms, per_node
 
 BANDS = {"step 1": 1, "step 2": 2, "steps 3 to 4": 4, "steps 5 to 8": 8}  # the last step of each
 HUB_POWER = np.float32(0.25)  # of the degree: a label sends less by it, and the plain walk ranks a node higher
@@ -33,7 +33,7 @@ def diffuse(sets: Sequence[Runs]) -> list[list[Array]]:
         values, spare = spare, values
         if step == 0 or step in BANDS.values():
             totals.append(padded_zeros(n, values.shape[1], np.float32))
-        sets[0].blocks(partial(_add, totals[-1], values))
+        add(totals[-1], values)
     return [[np.ascontiguousarray(total[:, own])[..., None] for total in totals] for own in columns]
 
 
@@ -43,9 +43,10 @@ class Proximity:
     def __init__(self, runs: Runs, bands: Sequence[Array], importance: Array) -> None:
         structure = runs.structure
         self._runs, self._importance = runs, importance * structure.degree
+        ones = np.ones(runs.shape[1:], np.float32)
         self.terms: Terms = {
-            "degree": lambda rows: per_node(structure.log_degree[rows]),
-            "neighbour degree": lambda rows: per_node(structure.neighbour_degree[rows]),
+            "degree": Outer(ones, structure.log_degree),
+            "neighbour degree": Outer(ones, structure.neighbour_degree),
         }
         self.walk = runs.zeros()
         for (name, last), total in zip(BANDS.items(), bands, strict=True):
@@ -75,10 +76,6 @@ class Proximity:
 
     def _logarithm(self, values: Array, floor: float) -> Term:
         return self._runs.evaluated(lambda rows: self._runs.family.link(values[rows], floor), values).__getitem__
-
-
-def _add(total: Array, values: Array, rows: slice) -> None:
-    total[rows] += values[rows]
 
 
 def _typical(values: Array, importance: Array) -> float:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.core.blas import one_blas_thread
 from nodecast.core.memory import check_memory
 from nodecast.core.progress import listening, progress
+from nodecast.core.threads import together
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.methods.auto.batch import SMALL, readings
@@ -57,8 +59,8 @@ class Ranker:
     presence, contrast = Presence, Contrast  # the script that fits the constants records their terms
 
     def __init__(self, graph: Adjacency, attributes: Attributes) -> None:
-        self._graph, self._attributes, self._component = graph, attributes, joined_components(graph, attributes)
         self._inputs = Inputs.of(graph, attributes, reorder=False)  # it would cost more than so few steps save
+        self._graph, self._attributes, self._component = graph, attributes, joined_components(graph, attributes)
 
     def scores(self, queries: Sequence[Query], seed: int) -> list[Floats]:
         """The queries share the passes over the edges, so there may be several only on a plain graph."""
@@ -74,14 +76,14 @@ class Ranker:
         result, candidates = np.zeros(len(is_candidate)), np.flatnonzero(is_candidate)
         result[query.members] = result[query.negatives] = GIVEN
         if len(candidates):
-            odds, is_remote = self._log_odds(query, runs, bands, is_candidate, seed)
-            result[candidates] = self._calibrated(odds[candidates], candidates, query.members, is_remote & is_candidate)
+            odds, hops = self._log_odds(query, runs, bands, is_candidate, seed)
+            result[candidates] = _calibrated(odds[candidates], hops[candidates], len(query.members))
         return result
 
     def _log_odds(
         self, query: Query, runs: Runs, bands: list[Array], is_candidate: Bools, seed: int
-    ) -> tuple[Array, Bools]:
-        """Up to a constant; and the nodes of which nothing is known but their distance."""
+    ) -> tuple[Array, Ints]:
+        """Up to a constant; and the distance of the nodes of which nothing else is known, or else 0."""
         inputs, rng, enough = self._inputs, np.random.default_rng(seed), len(query.members) >= _FEWEST
         extended = inputs.features is not None or (enough and bool(inputs.attributes))
         members, n_runs = Folds(runs.nodes, runs.held_out_in), runs.shape[1]
@@ -93,34 +95,36 @@ class Ranker:
             rival = self.presence(runs, diffuse([runs])[0], negatives, is_candidate, seed)
             if rival.merit + prior > best:
                 inputs, presence, best = other, rival, rival.merit + prior
-        plain, is_remote = presence.log_odds(), presence.proximity.is_remote & (not extended)
+        is_remote = presence.proximity.is_remote & is_candidate & (not extended)
+        search = partial(breadth_first, self._graph, query.members, is_remote)
+        plain, layers = together(presence.log_odds, search, entries=len(is_remote))
+        hops = layers.hops * is_remote
         if not extended:
-            return plain[:, -1, 0], is_remote
+            return plain[:, -1, 0], hops
         background = Background.of(np.flatnonzero(is_candidate), members, plain, best, rng)
         if enough and len(query.negatives) >= max(len(query.members), _ENOUGH_NEGATIVES):
             probabilities = self._classified(query, seed)
         else:
             probabilities = self.contrast(inputs, members, negatives, background, plain).probabilities()
-        return background.log_odds(probabilities, plain), is_remote
+        return background.log_odds(probabilities, plain), hops
 
     def _classified(self, query: Query, seed: int) -> Array:
         codes = np.repeat(np.array([1, 0], np.int32), [*map(len, query)])
         task = Task(self._graph, np.concatenate(query), codes, 2, seed, self._attributes)
         return classify(self._inputs, task).scores
 
-    def _calibrated(self, odds: Array, candidates: Array, members: Ints, is_remote: Bools) -> Floats:
-        """Scores between 0 and 1 that add up to about the number of members. Remote nodes follow, by distance."""
-        level = np.rint((odds - odds.max()) * _LEVELS).astype(np.int64)
-        if is_remote.any():
-            remote = is_remote[candidates]
-            steps = breadth_first(self._graph, members, is_remote).hops[candidates[remote]]
-            level[remote] = level.min(where=~remote, initial=0) - steps
-        wanted = min(len(members), len(candidates) / 2)
-        counts = np.bincount(-level // _COARSE)
-        bins = np.arange(len(counts)) * _COARSE + _COARSE // 2
-        shifts = range(-_LINEAR * _LEVELS * 8, bins[-1] + _COARSE, _COARSE)
-        shift = shifts[bisect_left(shifts, wanted, key=lambda shift: float(counts @ _chance(shift - bins))) - 1]
-        return _chance(level + shift)
+
+def _calibrated(odds: Array, hops: Ints, n_members: int) -> Floats:
+    """Scores between 0 and 1 that add up to about the number of members. Remote nodes follow, by their `hops`."""
+    depth = np.rint((odds.max() - odds) * _LEVELS).astype(np.int64)
+    if hops.any():
+        depth = np.where(hops > 0, (depth * (hops == 0)).max() + hops, depth)
+    wanted, counts = min(n_members, len(odds) / 2), np.bincount(depth // _COARSE)
+    bins = np.arange(len(counts)) * _COARSE + _COARSE // 2
+    shifts = range(-_LINEAR * _LEVELS * 8, bins[-1] + _COARSE, _COARSE)
+    shift = shifts[bisect_left(shifts, wanted, key=lambda shift: float(counts @ _chance(shift - bins))) - 1]
+    depths = len(counts) * _COARSE
+    return _chance(shift - np.arange(depths))[depth] if depths < len(depth) else _chance(shift - depth)
 
 
 def _is_small(graph: Adjacency) -> bool:
