@@ -131,7 +131,8 @@ def test_the_columns_of_ids_are_gone_before_the_graph_is_built(tmp_path, monkeyp
 
 
 @pytest.mark.parametrize("method", ["auto", "wta", "harmonic", "poisson", "vote", "nearest"])
-def test_the_estimate_is_near_the_truth(method):
+def test_the_estimate_is_near_the_truth(method, monkeypatch):
+    monkeypatch.setattr(pa, "allocate_buffer", bytearray)  # tracemalloc does not see Arrow's pool
     ends = np.random.default_rng(0).integers(8000, size=(2, 40_000))
     graph, labels = nc.Graph.from_edges(*ends), {node: node % 48 for node in ends[0, :500].tolist()}
     task = nc.predict(graph, labels, method).task  # and the kernels are loaded

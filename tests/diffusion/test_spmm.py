@@ -2,19 +2,26 @@ import numpy as np
 import pytest
 
 import nodecast as nc
+from nodecast.diffusion import spmm
 from nodecast.diffusion.reordering import local_order
 from nodecast.diffusion.spmm import laplacian_product, padded_zeros, product
 from tests.graphs import awkward, parse
 
 
-@pytest.mark.parametrize(("dtype", "width"), [(np.float64, width) for width in (1, 2, 3, 8, 19)] + [(np.float32, 10)])
-def test_products_equal_the_dense_ones(dtype, width):
+@pytest.mark.parametrize(
+    ("dtype", "width"), [(np.float64, width) for width in (1, 2, 3, 8, 19, 70)] + [(np.float32, 10)]
+)
+def test_products_equal_the_dense_ones(dtype, width, monkeypatch):
     for seed in range(10):
+        monkeypatch.setattr(spmm, "_CACHED", seed % 2 * 10**9)  # with prefetching, and without
         graph, rng = awkward(seed, weights="mild"), np.random.default_rng(seed)
         dense, ground = graph.to_scipy().toarray(), rng.random(graph.n_nodes)
         x = rng.normal(size=(graph.n_nodes, width)).astype(dtype)
         close = {"atol": 200 * np.finfo(dtype).eps, "rtol": 0}
         np.testing.assert_allclose(product(*graph.adjacency.arrays, x), dense @ x, **close)
+        out = rng.normal(size=x.shape).astype(dtype)
+        expected = 1.5 * dense @ x - 0.5 * out
+        np.testing.assert_allclose(product(*graph.adjacency.arrays, x, out, 0.5), expected, **close)
         expected = (np.diag(dense.sum(axis=1) + ground) - dense) @ x
         np.testing.assert_allclose(laplacian_product(*graph.adjacency.arrays, ground, x), expected, **close)
 

@@ -102,7 +102,7 @@ class GraphStage:
         runs = self._runs
         others, run = runs.sample[~np.isin(runs.sample, runs.nodes, kind="table")], runs.held_out_in[runs.held]
         others = others[:: 1 + len(others) // _COMPARED]
-        nodes, run = np.append(runs.nodes[runs.held], others), np.append(run, np.resize(run, len(others)))
+        nodes, run = np.r_[runs.nodes[runs.held], others], np.r_[run, np.resize(run, len(others))]
         masses, count = [self.diffusion.mass(band, nodes).clip(0) for band in _MASS_FLOORS], len(runs.held)
         own = [mass[np.arange(len(nodes)), run] for mass in masses]
         logs = [np.log(mass + floor) for mass, floor in zip(own, _MASS_FLOORS.values(), strict=True)]

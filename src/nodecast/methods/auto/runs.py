@@ -46,17 +46,13 @@ class Runs:
         `among` marks, in the graph's order, the kind of node that the labels stand for, if that is not every node.
         """
         self.structure, self.family, self.nodes, self.component = structure, family, nodes, component
-        self.n_classes, self.held_out_in, self.is_classes = (
-            targets.shape[1],
-            held_out_in,
-            isinstance(family, Categorical),
-        )
+        self.n_classes, self.is_classes = targets.shape[1], isinstance(family, Categorical)
         padded = padded_zeros(1, n_runs * self.n_classes, np.float32).shape[1]
         pads = structure.operator.is_scattered and padded % n_runs == 0
         self.shape = structure.n_nodes, n_runs, padded // n_runs if pads else self.n_classes
         self.targets = np.zeros((len(nodes), self.shape[2]), np.float32)
         self.targets[:, : self.n_classes] = targets
-        self.held = np.flatnonzero(held_out_in >= 0)
+        self.held_out_in, self.held = held_out_in, np.flatnonzero(held_out_in >= 0)
         self.representative = 1.0  # how far the labels are a random sample, from 0 to 1
         labelled = np.zeros(component.max() + 1, bool)
         labelled[component[nodes]] = True
@@ -126,7 +122,12 @@ class Runs:
     def tiled(self, table: Array) -> Term:
         """The same [run, class] at every node, written out for a block: broadcasting along so short an axis is slow."""
         block = np.tile(table, (min(self.shape[0], 1 + _BLOCK // table.size), 1, 1))
-        return lambda rows: block[: rows.stop - rows.start] if _is_block(rows, len(block)) else table
+
+        def term(rows: Rows) -> Array:
+            count = len(range(self.shape[0])[rows] if isinstance(rows, slice) else rows)
+            return block[:count] if count <= len(block) else table
+
+        return term
 
     def evaluated(self, term: Term, out: Array | None = None) -> Array:
         """The term at every node."""
@@ -145,10 +146,6 @@ class Runs:
         if offset:
             pairs.append((Outer(self._offset[0]) if self._n_components == 1 else Scaled(self.offset), 1))
         return weighted_sum(pairs, self.shape)
-
-
-def _is_block(rows: Rows, most: int) -> bool:
-    return isinstance(rows, slice) and rows.start is not None and rows.stop - rows.start <= most
 
 
 @kernel(allocates=False)

@@ -1,7 +1,7 @@
 """A term is one piece of evidence: a score for every node, run and class, computed only where it is asked for."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +12,8 @@ Term = Callable[[Rows], Array]  # its scores at some nodes, broadcastable to [no
 Terms = dict[str, Term]
 
 
-class Outer(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Outer:
     """A table [run, class], times a number for each node unless it is the same at all."""
 
     table: Array
@@ -22,12 +23,13 @@ class Outer(NamedTuple):
         return self.table if self.factors is None else per_node(self.factors[rows]) * self.table
 
 
-class Scaled(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Scaled:
     """A term that makes a new array at each call, times a number, plus a table [run, class]."""
 
     term: Term
     factor: float = 1
-    table: Array = np.zeros(1, np.float32)
+    table: Array | float = 0
 
     def __call__(self, rows: Rows) -> Array:
         return np.float32(self.factor) * self.term(rows) + self.table
