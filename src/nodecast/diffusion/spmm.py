@@ -56,7 +56,8 @@ def _multiply(
     matrix = _read_only(indptr), _read_only(indices), _read_only(weights), ground
     x, flat = _read_only(columns.reshape(-1)), out.reshape(-1)
     step = _vector_length(width, columns.dtype)
-    lines = tuple(range(0, max(width, 1), step))[:_LINES]
+    # LLVM makes slow code of a vector whose length is no power of two.
+    lines = tuple(range(0, _LINES * step, step))[: 1 if width <= step else 2 if width <= 2 * step else _LINES]
     layout = width, _AHEAD // len(lines) * (columns.nbytes > _CACHED), (0,) * (step * len(lines)), lines
     over_rows(partial(_multiply_rows, *matrix, x, flat, float(momentum), *layout), indptr, 2 + width // 16)
     return out

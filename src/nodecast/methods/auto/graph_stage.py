@@ -90,10 +90,10 @@ class GraphStage:
         runs, is_slow = self._runs, self.diffusion.is_slow
         if (self.is_remote or is_slow) and not runs.is_classes and self._adjacency is not None:
             return harmonic.exact_harmonic(runs, self._adjacency)
-        if self._thorough and is_slow:
-            return harmonic.harmonic(runs, harmonic.THOROUGH)
-        if self.interpolates:  # a rough one is enough to be weighed, before the held-out labels rejoin
-            return harmonic.harmonic(runs, harmonic.LONG if runs.trains[:, -1].all() else harmonic.ROUGH)
+        if self.interpolates and not runs.trains[:, -1].all():  # enough to be weighed, before all labels rejoin
+            return harmonic.harmonic(runs, harmonic.ROUGH)
+        if self.interpolates or (self._thorough and is_slow):
+            return harmonic.harmonic(runs, harmonic.LONG)
         needed = self._thorough or self.is_remote or runs.representative < 1
         return harmonic.harmonic(runs, harmonic.USUAL) if needed else None
 

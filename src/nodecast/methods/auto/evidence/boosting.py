@@ -23,6 +23,7 @@ _MOST_COLUMNS = 64  # of the features
 _ON_WORDS = 1 / 3
 _MOST_VOTES = 8  # classes whose labelled neighbours are counted
 _TOTAL_RATE = 7  # the learning rate times the rounds
+_FEW_OUTPUTS = 3  # a round has a tree for each
 _TRIAL_LABELS, _TRIAL_PENALTY = 2500, 3  # the most labels, and a penalty as in `ridge`
 _CHANCE, _CLEARLY_WORSE = 3, 0.92  # standard errors of a correlation with held-out labels, and a ratio of two
 _FLOOR = 0.02
@@ -36,14 +37,16 @@ def boosted_trees(runs: Runs, inputs: Inputs) -> Models:
     (n, n_runs, _), effort = runs.shape, 1 if inputs.features.blocks.keys() - {"counts"} else _ON_WORDS
     rounds = min(round(_MOST_ROUNDS * effort), _MOST_EVALUATIONS // (n * n_runs * _outputs(runs)))
     is_possible = rounds >= _FEWEST_ROUNDS and len(runs.nodes) * effort >= _FEWEST_LABELS
-    if is_possible and (n <= MOST_NODES or _are_promising(runs, inputs)):
+    is_cheap = n <= MOST_NODES and (_outputs(runs) <= _FEW_OUTPUTS or effort < 1)
+    if is_possible and (is_cheap or _are_promising(runs, inputs)):
         yield "trees", partial(_trees, runs, inputs, rounds, round(_MOST_COLUMNS * effort))
 
 
 def _are_promising(runs: Runs, inputs: Inputs) -> bool:
-    """A trial, since on a large graph trees take longer than all other evidence together.
+    """A trial, since for many nodes or classes trees take longer than all other evidence together.
 
-    A few trees and a ridge regression tell half of the classes from the rest. Trees for many classes must win it.
+    A few trees and a ridge regression tell half of the classes from the rest. The trees must not clearly lose, and for
+    many classes on a large graph they must win.
     """
     assert inputs.features is not None
     labels = np.arange(0, len(runs.nodes), 1 + len(runs.nodes) // _TRIAL_LABELS)
@@ -58,7 +61,9 @@ def _are_promising(runs: Runs, inputs: Inputs) -> bool:
     truth = target[~trains] / (np.linalg.norm(target[~trains]) + 1e-30)
     ours, theirs = (float(own @ truth / (np.linalg.norm(own) + 1e-30)) for own in (trees, linear))  # correlations
     chance = _CHANCE / np.sqrt(len(truth))
-    return ours > max(theirs, chance) if _outputs(runs) > 1 else theirs < chance or ours > _CLEARLY_WORSE * theirs
+    if runs.shape[0] > MOST_NODES and _outputs(runs) > _FEW_OUTPUTS:
+        return ours > max(theirs, chance)
+    return theirs < chance or ours > _CLEARLY_WORSE * theirs
 
 
 def _outputs(runs: Runs) -> int:

@@ -81,7 +81,7 @@ class Diffusion:
 
     def _spread(self, values: Array) -> Array:
         """How each class's value differs from the mean of all, at some nodes."""
-        return _centred(values[self._runs.probe, -1, : self._runs.n_classes])
+        return _centred(values[self._runs.probe[::4], -1, : self._runs.n_classes])
 
 
 def _centred(rows: Array) -> Array:
