@@ -11,8 +11,9 @@ from nodecast.base.footprint import Footprint
 from nodecast.base.task import Task
 from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.core.blas import one_blas_thread
-from nodecast.methods.auto.glm import Family
-from nodecast.methods.auto.inputs import Inputs
+from nodecast.graph.attributes import Attributes
+from nodecast.methods.auto.glm import Categorical, Family
+from nodecast.methods.auto.inputs import Inputs, PartitionedAttributes
 from nodecast.methods.auto.model import Model
 from nodecast.methods.auto.points import standardised, useful_inputs
 from nodecast.methods.auto.runs import Runs
@@ -55,7 +56,8 @@ def predict(inputs: Inputs, problem: Problem, kind: type[Model] = Model) -> Pred
             component = np.empty_like(problem.component)
             component[place] = problem.component
             problem = problem._replace(nodes=place[problem.nodes], component=component)
-        small = _is_small(inputs.structure.n_nodes, inputs.structure.n_entries, problem.targets.shape[1])
+        is_plain = _is_plain(inputs.attributes) and isinstance(problem.family, Categorical)
+        small = _is_small(inputs.structure.n_nodes, inputs.structure.n_entries, problem.targets.shape[1], is_plain)
         model, weighting = _start(inputs, problem, kind, small), None
         rivals = readings(inputs, len(model.runs.held) > 0)
         folds, best = (model.runs.held_out_in, model.runs.shape[1]), model.graph.merit() if rivals else 0.0
@@ -78,8 +80,14 @@ def readings(inputs: Inputs, can_compare: bool) -> list[tuple[str, Inputs, float
     return [*standardised(inputs), *((name, other, -_ODDS_ON_GIVEN) for name, other in reweighted.items())]
 
 
-def _is_small(n_nodes: int, n_entries: int, n_classes: int) -> bool:
-    return n_nodes <= MOST_NODES and (n_entries + n_nodes) * n_classes <= SMALL
+def _is_plain(attributes: Attributes | PartitionedAttributes) -> bool:
+    """A graph of points already says most of what its features do."""
+    return not attributes or attributes.points is not None
+
+
+def _is_small(n_nodes: int, n_entries: int, n_classes: int, is_plain: bool) -> bool:
+    """More folds pay for longer where there are more stages, and so more weights to fit."""
+    return (n_entries + n_nodes) * n_classes <= SMALL and not (is_plain and n_nodes > MOST_NODES)
 
 
 def _runs(inputs: Inputs, problem: Problem, held_out_in: Ints, n_runs: int) -> Runs:
@@ -103,7 +111,7 @@ def _start(inputs: Inputs, problem: Problem, kind: type[Model], small: bool) -> 
     if count <= _FOLDS:
         return start(1, 0, 1)
     if small:
-        folds = _MORE_FOLDS if inputs.attributes and inputs.attributes.points is None and count < _FEW else _FOLDS
+        folds = _MORE_FOLDS if not _is_plain(inputs.attributes) and count < _FEW else _FOLDS
         return start(folds, folds, folds + 1)
     if count >= _PLENTY and np.bincount(problem.strata).min() > _FOLDS:
         # One run serves if the labels are a random sample, so that few nodes depend on any one of them.
@@ -118,6 +126,6 @@ class AutoFootprint(Footprint):
     """`cell` is for each run, and the stages of a graph with attributes keep more terms."""
 
     def of(self, task: Task) -> int:
-        small = _is_small(task.graph.n_nodes, len(task.graph.indices), task.n_classes)
+        small = _is_small(task.graph.n_nodes, len(task.graph.indices), task.n_classes, _is_plain(task.attributes))
         runs = _FOLDS + 1 if small else 1 if len(task.nodes) >= _PLENTY else 2
         return Footprint(self.node, self.cell * runs * (2 if task.attributes else 1), self.edge).of(task)

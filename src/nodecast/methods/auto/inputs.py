@@ -24,7 +24,8 @@ from nodecast.methods.auto.structure import MOST_NODES, Structure
 
 _SAMPLE, _SIGNIFICANT = 10_000, 3.5  # nodes, and standard errors
 _RESTART = np.float32(0.15)  # of the walk that smooths the features
-_SMOOTHING_STEPS, _SMOOTHING_WORK = (2, 10), 2e9  # on a large graph, and at most; entries times columns times steps
+_SMOOTHING_STEPS = 2, 10  # the fewest and the most
+_SMOOTHING_WORK = 2e9, 2e8  # entries times columns times steps, on a small graph and on a large one
 
 
 class PlainGraph(Protocol):
@@ -133,7 +134,7 @@ class Inputs:
         """The dense features, averaged by personalised PageRank (Gasteiger et al. 2019), in rows of length 1."""
         assert self.features is not None
         dense = self.features.dense
-        work = _SMOOTHING_WORK * (self.structure.n_nodes <= MOST_NODES)
+        work = _SMOOTHING_WORK[self.structure.n_nodes > MOST_NODES]
         steps = int(np.clip(work / (1 + self.structure.n_entries * dense.width), *_SMOOTHING_STEPS))
         # A node counts as one of its own neighbours, and a hub sends less to each than a leaf does.
         own = dense.split((1 / (1 + self.plain.count)).astype(np.float32))

@@ -28,8 +28,7 @@ from nodecast.methods.auto.weighing import Weights
 
 MODELS = (boosted_trees, feature_models, link_models)  # the evidence of the stage `features`, the slowest first
 _MOST_ROUNDS = 6
-_GAIN, _GAIN_IF_LARGE = 0.004, 0.012  # refinement goes on while each held-out label gains this much in log likelihood
-_CLEAR = 2  # a log Bayes factor
+_GAIN = 0.004  # refinement goes on while each held-out label gains this much in log likelihood
 _GRAPH_FLOOR = 0.02
 
 
@@ -95,7 +94,7 @@ class Stages(ABC):
         """Each round's terms take the place of those in `terms`, which frees their memory. Gives the last round."""
         runs, refinement = self.runs, Refinement(self.runs, self.inputs, self.thorough)
         fewest, scores = 2 if self.thorough and self.inputs.attributes else 1, runs.empty()
-        gather, gain = partial(refinement.terms, scores), _GAIN if self.thorough else _GAIN_IF_LARGE
+        gather = partial(refinement.terms, scores)
         for done in range(1, 1 + _MOST_ROUNDS):
             runs.evaluated(runs.combined(terms, weights.weights, False), scores)
             terms.clear()
@@ -103,10 +102,10 @@ class Stages(ABC):
             before, weights = weights, self.weigh("refinement", terms)
             if refinement.explains_away and not self.thorough:  # it is a third of the work, and seldom of use
                 without = self.weigh("refinement", {name: terms[name] for name in terms if name not in EXPLAINING_AWAY})
-                if weights.log_marginal < without.log_marginal + _CLEAR:
+                if weights.log_marginal < without.log_marginal:
                     refinement.explains_away, weights = False, without
             weights = weights.after(before)
-            if done >= fewest and weights.log_marginal - before.log_marginal < gain * len(runs.held) + _CLEAR:
+            if done >= fewest and weights.log_marginal - before.log_marginal < _GAIN * len(runs.held) + 2:
                 break
         return gather, weights
 
