@@ -16,6 +16,7 @@ from nodecast.base.task import TIE, Fit, Task
 from nodecast.base.validation import checked_fit
 from nodecast.core.arrays import Array, Floats, Ints
 from nodecast.core.errors import InputError
+from nodecast.core.memory import release_freed
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,9 @@ class Method(ABC):
     def run(self, task: Task) -> Fit:
         """Call `fit` if there is memory enough, and validate what it returns."""
         self.footprint.check(str(self), task)
-        return checked_fit(self.fit(task), task, self)
+        fit = self.fit(task)
+        release_freed(self.footprint.of(task))
+        return checked_fit(fit, task, self)
 
     def online(self, revealed: Revealed) -> Online:
         """An `Online` learner on `revealed`, which has no labels yet. The default refits after each change."""

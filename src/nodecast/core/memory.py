@@ -23,12 +23,19 @@ def check_memory(needed: float, work: str, advice: str) -> None:
         )
 
 
+def release_freed(size: float = math.inf) -> None:
+    """Arrow's pool keeps what tables and arrays have freed. Give it back to the system, after work of this size."""
+    import pyarrow as pa
+
+    if size > UNCHECKED:
+        pa.default_memory_pool().release_unused()
+
+
 def spare_memory() -> float:
     """What this process may yet take: within `NODECAST_MEMORY_GB`, or else the machine and any container."""
     import psutil
-    import pyarrow as pa
 
-    pa.default_memory_pool().release_unused()  # Arrow keeps what tables have freed: gigabytes, after a large file
+    release_freed()
     usage = psutil.Process().memory_info()
     held = usage.rss - getattr(usage, "shared", 0)  # pages of mapped files can be evicted
     if text := os.environ.get("NODECAST_MEMORY_GB"):

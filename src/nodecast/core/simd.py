@@ -18,17 +18,22 @@ from nodecast.core.kernel import call_llvm
 from nodecast.core.threads import over_range
 
 LINE = 64  # bytes in a cache line
+_POOLED = 1 << 28  # bytes
 _INT32 = ir.IntType(32)
 
 
 def aligned_empty(rows: int, columns: int, dtype: Any) -> Array:
     """An array that starts on a cache line, so that rows of 16, 32 or 64 bytes never straddle two.
 
-    Arrow's pool reuses what was freed. NumPy would take fresh pages, whose faults cost more than a pass over them.
+    Arrow's pool reuses what was freed. NumPy takes fresh pages, whose faults cost more than a pass over them, but it
+    gives them back at once, which matters more for the largest arrays.
     """
     import pyarrow as pa
 
-    return np.frombuffer(pa.allocate_buffer(rows * columns * np.dtype(dtype).itemsize), dtype).reshape(rows, columns)
+    if (size := rows * columns * np.dtype(dtype).itemsize) <= _POOLED:
+        return np.frombuffer(pa.allocate_buffer(size), dtype).reshape(rows, columns)
+    buffer = np.empty(size + LINE, np.uint8)
+    return buffer[-buffer.ctypes.data % LINE :][:size].view(dtype).reshape(rows, columns)
 
 
 def aligned_zeros(rows: int, columns: int, dtype: Any) -> Array:

@@ -8,6 +8,7 @@ from nodecast.base.conformal import half_widths
 from nodecast.base.kinds import labelled_kind
 from nodecast.base.reach import joined_components
 from nodecast.core.arrays import Array, Bools, Floats, Ints
+from nodecast.core.memory import release_freed
 from nodecast.graph.adjacency import Adjacency
 from nodecast.graph.attributes import Attributes
 from nodecast.laplacian.interpolation import minimiser
@@ -19,6 +20,7 @@ from nodecast.methods.auto.model import Model
 from nodecast.methods.auto.structure import log_degrees
 
 _ENOUGH = 15  # held-out values from which the model stands alone, without the harmonic interpolation
+_NODE_BYTES = 200
 _STRATUM = 10  # neighbouring values that are spread over the folds
 
 
@@ -52,6 +54,7 @@ def regress(
     targets, among = np.column_stack([1 - standard, 1 + standard]) / 2, labelled_kind(graph, nodes, first_kind)
     problem = batch.Problem(Gaussian(), nodes, targets, strata, component, seed, among)
     found = batch.predict(Inputs.of(graph, attributes, reorder=False), problem, kind)
+    release_freed(_NODE_BYTES * graph.n_nodes)
     predicted, held_out = (
         centre + spread * np.diff(means.astype(float))[:, 0] for means in (found.means, found.held_out)
     )

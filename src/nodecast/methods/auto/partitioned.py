@@ -18,6 +18,8 @@ from nodecast.diffusion.spmm import product
 T = TypeVar("T")
 R = TypeVar("R")
 
+_FEW = 20  # from one row in so many, picking out the entries costs more than a whole product
+
 
 class Matrix(Protocol):
     @property
@@ -161,8 +163,8 @@ class _Product:
 
     def __getitem__(self, nodes: slice | Array) -> Array:
         indptr, indices, weights = self._left.take(nodes)
-        if isinstance(self._right, Local):
-            return product(indptr, indices, weights, self._right.value)
+        if isinstance(self._right, Local) or len(indices) > len(self._left.nodes) // _FEW:
+            return product(indptr, indices, weights, self._right.stored()[:])
         needed, places = np.unique(indices, return_inverse=True)
         return product(indptr, places.astype(np.int32), weights, self._right[needed])
 

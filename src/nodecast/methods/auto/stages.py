@@ -29,6 +29,7 @@ from nodecast.methods.auto.weighing import Weights
 MODELS = (boosted_trees, feature_models, link_models)  # the evidence of the stage `features`, the slowest first
 _MOST_ROUNDS = 6
 _GAIN = 0.004  # refinement goes on while each held-out label gains this much in log likelihood
+_SIDE_BY_SIDE = 500_000  # nodes beyond which one model at a time keeps the cores busy, in less memory
 _GRAPH_FLOOR = 0.02
 
 
@@ -87,7 +88,8 @@ class Stages(ABC):
 
     def _feature_terms(self, means: Array) -> Terms:
         jobs = dict(job for models in MODELS for job in models(self.runs, self.inputs))
-        terms = dict(zip(jobs, in_parallel(lambda job: job(), jobs.values()), strict=True))
+        each = in_parallel if self.runs.shape[0] <= _SIDE_BY_SIDE else map
+        terms = dict(zip(jobs, each(lambda job: job(), jobs.values()), strict=True))
         return terms | {"shares": shares(self.runs), "graph": lift(self.runs, means, _GRAPH_FLOOR)}
 
     def _refine(self, terms: Terms, weights: Weights) -> tuple[Callable[[], Terms], Weights]:

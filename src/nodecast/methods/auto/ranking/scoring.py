@@ -11,7 +11,7 @@ from nodecast.base.reach import joined_components
 from nodecast.base.task import Task
 from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.core.blas import one_blas_thread
-from nodecast.core.memory import check_memory
+from nodecast.core.memory import check_memory, release_freed
 from nodecast.core.progress import listening, progress
 from nodecast.core.threads import together
 from nodecast.graph.adjacency import Adjacency
@@ -53,6 +53,7 @@ def scores(graph: Adjacency, attributes: Attributes, queries: Sequence[Query], s
                 found = ranker.scores(queries[start : start + together], seed)
             yield from found
             advance(len(found))
+    release_freed(needed)
 
 
 class Ranker:
