@@ -114,7 +114,7 @@ def _judge_ranking(truth: Truth, score: Floats, positive: Bools, facts: dict[str
 def _judge_numbers(values: Floats, predicted: Floats, seed: int) -> dict[str, Any]:
     """R² is the gain over guessing, as a share of its squared error."""
     rmse, r2, baseline = metrics.rmse(values, predicted), metrics.r_squared(values, predicted), float(values.std())
-    blocks = fold_numbers(np.zeros(len(values)), uncertainty.BLOCKS, np.random.default_rng(seed))
+    blocks = fold_numbers(np.zeros(len(values), int), uncertainty.BLOCKS, np.random.default_rng(seed))
     replicates = uncertainty.jackknife(lambda kept: metrics.r_squared(values[kept], predicted[kept]), blocks)
     half = uncertainty.margin([uncertainty.over_labels(replicates)])
     low, high = r2 - half, float(np.minimum(r2 + half, 1))

@@ -30,9 +30,12 @@ def as_column(values: Any, what: str) -> Column:
     values = as_array(values) if hasattr(values, "detach") else native(values)
     if str(getattr(values, "dtype", "")) in ("Int128", "UInt128"):  # Polars has them, and Arrow does not
         values = values.to_list()
-    dtype = getattr(values, "dtype", None)
+    dtype: Any = getattr(values, "dtype", None)
     if isinstance(values, pa.Array | pa.ChunkedArray):
         typed = _typed(values)
+    elif str(dtype) == "category" and isinstance(names := as_column(dtype.categories, what), pa.ChunkedArray):
+        codes = np.asarray(getattr(values, "cat", values).codes)  # type: ignore[union-attr]
+        typed = names.take(pa.array(codes, mask=codes < 0))
     elif dtype is not None and str(dtype) not in ("object", "category"):
         typed = _typed(pa.array(values)) if not str(dtype).startswith(("complex", "|V", "[")) else None
     else:

@@ -102,6 +102,8 @@ class Inputs:
     def reweighted(self) -> dict[str, Inputs]:
         """The same with other readings of the weights, where those are very uneven."""
         counts, place = self.structure.operator.neighbours, self.structure.place
+        if np.array_equal(counts, self.structure.operator.degree):  # as without weights
+            return {}
         others = weightings(self._graph.weights, counts if place is None else counts[place])
         return {name: Inputs(self._graph.reweighted(reweight), self.attributes) for name, reweight in others}
 

@@ -12,6 +12,7 @@ _FLOORS = {"near": 0.3, "middle": 0.01, "far": 0.01}  # under each band's logari
 _NEAR_STEPS, _STEPS, _THOROUGH_STEPS = 6, 14, 48  # where the far band starts, and its latest end
 _CONTRAST = 0.3  # a band is divided by this power of its variance, which is small on a graph that mixes quickly
 _FAINT, _MANY, _SOME = 0.03, 1 / 3, 0.08  # a share of an even spread of the labels; two shares of the nodes
+_DENSE = 0.25  # the share of labelled nodes from which longer walks add nothing
 _SLOW = 18  # steps after which walks that have not mixed are slow
 _MIXED = 0.15  # the far band ends once the classes' values differ by this share of what they did at its start
 _SETTLED = 0.03  # or, on a large graph, once two steps change those differences by this share
@@ -42,13 +43,15 @@ class Diffusion:
         """Sum the far band. Gives its last step."""
         first = spread = self._spread(self._pair)
         total = latest = self._two_steps(self._pair, self._runs.empty())
-        for step in range(_NEAR_STEPS + 2, 1 + (_THOROUGH_STEPS if thorough else _STEPS), 2):
+        is_dense = len(self._runs.nodes) >= _DENSE * len(total)
+        last = _THOROUGH_STEPS if thorough else _NEAR_STEPS + 2 if is_dense else _STEPS
+        for step in range(_NEAR_STEPS + 2, last + 1, 2):
             if step > _NEAR_STEPS + 2:
                 add(total, latest := self._two_steps(latest, self._pair))
             self._sums["far"], before, spread = (total, step - _NEAR_STEPS), spread, self._spread(latest)
             is_settled = not thorough and _size(spread - before) < _SETTLED * _size(before)
             is_over = is_settled or _size(spread) < _MIXED * _size(first)
-            if step == _STEPS or (is_over and step < _STEPS):
+            if step == min(_STEPS, last) or (is_over and step < _STEPS):
                 self.misses_many &= self._missed("far") >= _SOME
             if is_over:
                 break

@@ -16,9 +16,9 @@ ROUNDS = ("first", "later", "later", "later")
 _USUAL_CLASSES, _USUAL_LABELS = 6, 20
 _FLOORS = {"one hop": 0.4, "two hops": 0.012}  # under the logarithms, as parts of an even share
 _LAST_FLOORS = {"one hop": 1.8, "two hops": 0.4}
-# A large graph has no rounds if at most this share of its nodes differ from their neighbours' mean decision,
-_AGREED = 0.01
+_AGREED = 0.01  # a large graph has no rounds if at most this share of its nodes disagree with their neighbours,
 _SETTLED = 0.03  # and no more once one changes at most this share of the decisions
+_COVERED = 64  # nodes of a component that the walks cover
 
 
 class Propagation:
@@ -28,7 +28,7 @@ class Propagation:
         self._runs, self._constants = runs, constants
         self._beliefs, self._scratch, self._one, self._two = (runs.empty() for _ in range(4))
         decisions = self._update(terms, constants["start"])
-        if not thorough and np.mean(decisions != runs.decisions(runs.average(self._beliefs, self._one))) <= _AGREED:
+        if not thorough and self._dissent(decisions) <= _AGREED:
             return
         for name in ROUNDS:
             before, decisions = decisions, self._update(terms | self._aggregate(name, _FLOORS), constants[name])
@@ -38,6 +38,12 @@ class Propagation:
     def terms(self) -> Terms:
         """What the neighbours believe in the end."""
         return self._aggregate("last", _LAST_FLOORS)
+
+    def _dissent(self, decisions: Array) -> float:
+        """The share of the nodes that disagree with their neighbours, where rounds would reach further than walks."""
+        runs, component = self._runs, self._runs.structure.operator.component
+        is_large = np.bincount(component)[component[runs.probe]] > _COVERED
+        return float(np.mean(is_large & (decisions != runs.decisions(runs.average(self._beliefs, self._one)))))
 
     def _update(self, terms: Terms, weights: Mapping[str, float]) -> Array:
         """Turn the terms into beliefs. Gives the decisions at a sample of the nodes."""
