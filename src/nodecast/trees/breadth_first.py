@@ -18,24 +18,33 @@ class Layers(NamedTuple):
 
 def breadth_first(graph: Adjacency, sources: Array, wanted: Bools | None = None) -> Layers:
     """From distinct sources. It may stop once it has reached the `wanted` nodes, which are no sources."""
-    order, hops = np.empty(graph.n_nodes, np.int32), np.full(graph.n_nodes, -1, np.int32)
+    order, hops = np.empty(graph.n_nodes + 1, np.int32), np.full(graph.n_nodes, -1, np.int32)
     order[: len(sources)], hops[sources] = sources, 0
     wanted = hops < 0 if wanted is None else wanted
-    reached = _search(graph.indptr, graph.indices, wanted, hops, order, len(sources), int(wanted.sum()))
-    return Layers(order[:reached], hops)
+    left = int(np.count_nonzero(wanted))
+    return Layers(
+        order[: _search(graph.indptr, graph.indices, wanted, hops < 0, hops, order, len(sources), left)], hops
+    )
 
 
 @kernel(allocates=False)
-def _search(indptr: Offsets, indices: Ints, wanted: Bools, hops: Ints, order: Ints, count: int, left: int) -> int:
+def _search(
+    indptr: Offsets, indices: Ints, wanted: Bools, unseen: Bools, hops: Ints, order: Ints, count: int, left: int
+) -> int:
     done = 0
     while done < count and left:
-        node = order[done]
+        node, first = order[done], count
         done += 1
-        if done + _AHEAD < count:
-            prefetch(indptr, order[done + _AHEAD])
-            prefetch(indices, indptr[order[done + _AHEAD // 2]])
-        for entry in range(indptr[node], indptr[node + 1]):
-            if hops[indices[entry]] < 0:
-                hops[indices[entry]], order[count] = hops[node] + 1, indices[entry]
-                count, left = count + 1, left - wanted[indices[entry]]
+        if done + 2 * _AHEAD < count:
+            prefetch(indptr, order[done + 2 * _AHEAD])
+            prefetch(hops, order[done + 2 * _AHEAD])
+            prefetch(indices, indptr[order[done + _AHEAD]])
+            prefetch(indices, indptr[order[done + _AHEAD] + 1] - 1)
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):  # no branch, which would be a guess
+            other = np.uint32(indices[entry])
+            order[np.uint64(count)] = other
+            count += unseen[other]
+            unseen[other] = False
+        for place in range(first, count):
+            hops[order[place]], left = hops[node] + 1, left - wanted[order[place]]
     return count

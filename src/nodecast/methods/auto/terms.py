@@ -62,5 +62,10 @@ def weighted_sum(pairs: Iterable[tuple[Term, float]], shape: tuple[int, int, int
     return total
 
 
+def stored(values: Array) -> Term:
+    """`take` is several times quicker than an index array."""
+    return lambda rows: values[rows] if isinstance(rows, slice) else values.take(rows, axis=0)
+
+
 def per_node(values: Array) -> Array:
     return values[:, None, None]

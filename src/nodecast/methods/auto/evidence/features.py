@@ -11,7 +11,7 @@ from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.partitioned import Local, Matrix, Partitioned
 from nodecast.methods.auto.ridge import ridge
 from nodecast.methods.auto.runs import Runs
-from nodecast.methods.auto.terms import Scaled, Term
+from nodecast.methods.auto.terms import Scaled, Term, stored
 
 Models = Iterator[tuple[str, Callable[[], Term]]]  # each term's name, and the work that makes it
 
@@ -80,9 +80,9 @@ def _joint(runs: Runs, inputs: Inputs) -> Term:
         _add(runs, values, dense.projected(near.pop()))
     values = plain.average(values)
     for kind, part in zip(inputs.kinds, near, strict=True):
-        _add(runs, values, kind.average(dense @ part).__getitem__)
+        _add(runs, values, stored(kind.average(dense @ part)))
     _add(runs, values, dense.projected(own))
-    return as_term(runs, values.reshape(runs.shape).__getitem__, intercepts.reshape(runs.shape[1:]))
+    return as_term(runs, stored(values.reshape(runs.shape)), intercepts.reshape(runs.shape[1:]))
 
 
 def _add(runs: Runs, total: Array, values: Term) -> None:

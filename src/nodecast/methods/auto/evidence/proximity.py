@@ -8,7 +8,7 @@ from nodecast.core.arrays import Array
 from nodecast.diffusion.spmm import padded_zeros
 from nodecast.methods.auto.rows import add
 from nodecast.methods.auto.runs import Runs
-from nodecast.methods.auto.terms import Outer, Term, Terms, per_node
+from nodecast.methods.auto.terms import Outer, Term, Terms, per_node, stored
 
 BANDS = {"step 1": 1, "step 2": 2, "steps 3 to 4": 4, "steps 5 to 8": 8}  # the last step of each
 HUB_POWER = np.float32(0.25)  # of the degree: a label sends less by it, and the plain walk ranks a node higher
@@ -75,7 +75,7 @@ class Proximity:
         return _FLOOR * _typical(values, self._importance)
 
     def _logarithm(self, values: Array, floor: float) -> Term:
-        return self._runs.evaluated(lambda rows: self._runs.family.link(values[rows], floor), values).__getitem__
+        return stored(self._runs.evaluated(lambda rows: self._runs.family.link(values[rows], floor), values))
 
 
 def _typical(values: Array, importance: Array) -> float:

@@ -9,7 +9,7 @@ from nodecast.methods.auto.evidence.self_training import SelfTraining
 from nodecast.methods.auto.evidence.shares import excess, lift, shares
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.runs import Runs
-from nodecast.methods.auto.terms import Term, Terms
+from nodecast.methods.auto.terms import Term, Terms, stored
 
 _FLOOR = 0.1
 _PENALTY = 10  # of the regression on the neighbours' beliefs, as in `ridge`
@@ -25,7 +25,7 @@ class Refinement:
     def terms(self, scores: Array) -> Terms:
         """From the scores of the round before, without their offset."""
         runs, inputs, mean = self._runs, self._inputs, self._runs.family.mean
-        terms: Terms = {"previous": scores.__getitem__, "shares": shares(runs)}
+        terms: Terms = {"previous": stored(scores), "shares": shares(runs)}
         terms["excess"] = excess(runs, mean(scores[runs.probe] + runs.offset(runs.probe)))
         balanced = runs.combined(terms, {"previous": 1, "excess": -1})
         beliefs = runs.evaluated(lambda rows: mean(balanced(rows)))
@@ -53,7 +53,7 @@ class Refinement:
         runs, average, residuals = self._runs, self._inputs.average, self._runs.zeros()
         residuals[runs.nodes] = runs.given - runs.trains[:, :, None] * beliefs[runs.nodes]
         means = {"residuals": (residuals := average(residuals)), "far residuals": average(residuals)}
-        return {name: as_term(runs, values.__getitem__) for name, values in means.items()}
+        return {name: as_term(runs, stored(values)) for name, values in means.items()}
 
     def _compatibility(self, near: Array) -> Term:
         """A ridge regression of the labels on their neighbours' beliefs, in each run."""

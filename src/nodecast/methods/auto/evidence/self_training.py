@@ -8,7 +8,7 @@ from nodecast.methods.auto.evidence.features import as_term, projection
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.partitioned import Partitioned
 from nodecast.methods.auto.runs import Runs
-from nodecast.methods.auto.terms import Rows, Terms
+from nodecast.methods.auto.terms import Rows, Terms, stored
 
 EXPLAINING_AWAY = ("foretold", "unexplained")
 
@@ -49,8 +49,8 @@ class SelfTraining:
             firmness = 1 / np.maximum(variance(rows) + (1 + level), np.float32(_LEAST_VARIANCE))
             return (foretold[rows] + usual(rows) - around[rows]) * firmness[..., None]
 
-        first = as_term(runs, self._inputs.average(foretold).__getitem__, shift)
-        second = as_term(runs, self._inputs.average(runs.evaluated(unexplained, foretold)).__getitem__)
+        first = as_term(runs, stored(self._inputs.average(foretold)), shift)
+        second = as_term(runs, stored(self._inputs.average(runs.evaluated(unexplained, foretold))))
         return dict(zip(EXPLAINING_AWAY, (first, second), strict=True))
 
 

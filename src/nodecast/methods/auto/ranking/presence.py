@@ -15,7 +15,7 @@ from nodecast.methods.auto.batch import CONSTANTS
 from nodecast.methods.auto.evidence.proximity import HUB_POWER, Proximity, diffuse
 from nodecast.methods.auto.runs import Runs
 from nodecast.methods.auto.structure import Structure
-from nodecast.methods.auto.terms import Rows, Terms
+from nodecast.methods.auto.terms import Rows, Terms, stored
 
 FOLDS = 3
 
@@ -59,7 +59,7 @@ class Presence:
             others = negatives.runs(structure, n_runs)
             walk = Proximity(others, diffuse([others])[0], importance).walk
             floor = _NEGATIVE_RANGE * float(walk[candidates, -1].max(initial=0)) + 1e-30
-            self._against["negatives"] = runs.family.link(walk, floor).__getitem__
+            self._against["negatives"] = stored(runs.family.link(walk, floor))
         shared = np.bincount(component[runs.nodes])[component[runs.nodes[runs.held]]] > 1
         self._held = self._rng.permutation(runs.held[shared])[:_MOST_EXAMPLES]
         self._learns = self.proximity.is_clustered and len(self._held) > 0 and len(self._pool) > 0
