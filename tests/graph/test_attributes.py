@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 import nodecast as nc
 from nodecast import Graph
+from nodecast.graph.columns import as_column, to_list
 from nodecast.graph.joining import joined
 from nodecast.graph.node_features import with_isolated
 from tests.edges import carried, relations, weights
@@ -163,3 +164,9 @@ def test_a_subgraph_goes_by_the_index_of_a_mask_or_asks():
         numbered.subgraph(mask)
     assert numbered.subgraph(mask.index[mask]).nodes.tolist() == [0, 1]
     assert numbered.subgraph(mask.to_numpy()).nodes.tolist() == [2, 0]
+
+
+@pytest.mark.parametrize("values", [["b", None, "a", "b", ""], [7, None, 2, 7, 2], [1.5, None, 2.0, 1.5, 2.0]])
+@pytest.mark.parametrize("form", [pd.Categorical, lambda values: pd.Series(values, dtype="category")])
+def test_a_categorical_column_is_read_as_its_values(values, form):
+    assert to_list(as_column(form(values), "x")) == to_list(as_column(values, "x"))

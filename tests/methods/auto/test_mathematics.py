@@ -74,12 +74,13 @@ def setting():
 def test_each_run_s_ridge_regression_sees_only_its_labels(setting, form):
     runs = setting[0]
     rows = np.random.default_rng(0).normal(1, 1, (len(runs.nodes), 7)).astype(np.float32)
+    rows = np.pad(rows, ((0, 0), (13, 0)))  # columns that no label has
     coefficients, _ = ridge(runs, form(rows), 2)
     centred = rows - rows.mean(axis=0)
     for run, seen in enumerate(runs.trains.T):
         model = Ridge(2 * np.square(centred).sum(axis=1).mean(), fit_intercept=False)
         expected = model.fit(centred[seen], runs.targets[seen] - runs.targets[seen].mean(axis=0)).coef_.T
-        assert coefficients.reshape(7, 4, -1)[:, run] == pytest.approx(expected, abs=2e-3)
+        assert coefficients.reshape(20, 4, -1)[:, run] == pytest.approx(expected, abs=2e-3)
 
 
 def test_diffusion_is_a_sum_of_powers(setting):

@@ -11,7 +11,6 @@ from nodecast.base.footprint import Footprint
 from nodecast.base.task import Task
 from nodecast.core.arrays import Array, Bools, Ints
 from nodecast.core.blas import one_blas_thread
-from nodecast.graph.attributes import Attributes
 from nodecast.methods.auto.glm import Categorical, Family
 from nodecast.methods.auto.inputs import Inputs, PartitionedAttributes
 from nodecast.methods.auto.model import Model
@@ -27,6 +26,7 @@ _FOLDS, _MORE_FOLDS, _FEW = 3, 5, 1500  # models of the features get more folds,
 _ENOUGH, _MOST = 1000, 6000  # held-out labels of a large graph, and of a small one
 _MOST_CELLS = 400_000  # and held-out labels times classes
 _PLENTY = 500  # labels of which a tenth can be kept out of the diffusion at little loss
+_DOUBT = 0.1  # that the graph says anything, up to which one run serves
 _ODDS_ON_GIVEN = 4.0  # the log odds by which another reading of the weights must be likelier
 
 
@@ -56,14 +56,12 @@ def predict(inputs: Inputs, problem: Problem, kind: type[Model] = Model) -> Pred
             component = np.empty_like(problem.component)
             component[place] = problem.component
             problem = problem._replace(nodes=place[problem.nodes], component=component)
-        is_plain = _is_plain(inputs.attributes) and isinstance(problem.family, Categorical)
-        small = _is_small(inputs.structure.n_nodes, inputs.structure.n_entries, problem.targets.shape[1], is_plain)
-        model, weighting = _start(inputs, problem, kind, small), None
+        model, weighting = _start(inputs, problem, kind), None
         rivals = readings(inputs, len(model.runs.held) > 0)
-        folds, best = (model.runs.held_out_in, model.runs.shape[1]), model.graph.merit() if rivals else 0.0
+        folds, best = (model.runs.held_out_in, model.runs.shape[1]), model.graph.merit().log_marginal if rivals else 0.0
         for name, other, log_odds in rivals:
-            rival = kind(other, _runs(other, problem, *folds), CONSTANTS, small)
-            if (merit := rival.graph.merit() + log_odds) > best:
+            rival = kind(other, _runs(other, problem, *folds), CONSTANTS, model.thorough)
+            if (merit := rival.graph.merit().log_marginal + log_odds) > best:
                 model, weighting, best = rival, name, merit
         model.inputs = useful_inputs(model)
         runs, columns = model.runs, slice(problem.targets.shape[1])
@@ -80,14 +78,13 @@ def readings(inputs: Inputs, can_compare: bool) -> list[tuple[str, Inputs, float
     return [*standardised(inputs), *((name, other, -_ODDS_ON_GIVEN) for name, other in reweighted.items())]
 
 
-def _is_plain(attributes: Attributes | PartitionedAttributes) -> bool:
+def _is_plain(attributes: PartitionedAttributes) -> bool:
     """A graph of points already says most of what its features do."""
     return not attributes or attributes.points is not None
 
 
-def _is_small(n_nodes: int, n_entries: int, n_classes: int, is_plain: bool) -> bool:
-    """More folds pay for longer where there are more stages, and so more weights to fit."""
-    return (n_entries + n_nodes) * n_classes <= SMALL and not (is_plain and n_nodes > MOST_NODES)
+def _is_small(n_nodes: int, n_entries: int, n_classes: int) -> bool:
+    return (n_entries + n_nodes) * n_classes <= SMALL
 
 
 def _runs(inputs: Inputs, problem: Problem, held_out_in: Ints, n_runs: int) -> Runs:
@@ -95,37 +92,48 @@ def _runs(inputs: Inputs, problem: Problem, held_out_in: Ints, n_runs: int) -> R
     return Runs(inputs.structure, *labels, held_out_in, n_runs, problem.component, problem.among)
 
 
-def _start(inputs: Inputs, problem: Problem, kind: type[Model], small: bool) -> Model:
-    count, classes = problem.targets.shape
-    most = min(_MOST if small else _ENOUGH, _MOST_CELLS // classes)
+def _start(inputs: Inputs, problem: Problem, kind: type[Model]) -> Model:
+    (count, classes), structure = problem.targets.shape, inputs.structure
+    is_plain, is_small = _is_plain(inputs.attributes), _is_small(structure.n_nodes, structure.n_entries, classes)
 
-    def start(n_folds: int, held_folds: int, n_runs: int) -> Model:
-        n_folds = max(n_folds, count * held_folds // most)
+    def start(n_folds: int, held_folds: int, n_runs: int, thorough: bool) -> Model:
+        n_folds = max(n_folds, count * held_folds // min(_MOST if thorough else _ENOUGH, _MOST_CELLS // classes))
         fold = fold_numbers(problem.strata, n_folds, np.random.default_rng(problem.seed))
         held_out_in = np.where(fold < held_folds, fold, -1)
-        if not small:  # a label that no other reaches would tell nothing of the model, and be missed
-            component = inputs.structure.operator.component[problem.nodes]
+        if not thorough:  # a label that no other reaches would tell nothing of the model, and be missed
+            component = structure.operator.component[problem.nodes]
             held_out_in[~np.isin(component, component[held_out_in < 0], kind="table")] = -1
-        return kind(inputs, _runs(inputs, problem, held_out_in, n_runs), CONSTANTS, small)
+        return kind(inputs, _runs(inputs, problem, held_out_in, n_runs), CONSTANTS, thorough)
 
     if count <= _FOLDS:
-        return start(1, 0, 1)
-    if small:
-        folds = _MORE_FOLDS if not _is_plain(inputs.attributes) and count < _FEW else _FOLDS
-        return start(folds, folds, folds + 1)
-    if count >= _PLENTY and np.bincount(problem.strata).min() > _FOLDS:
-        # One run serves if the labels are a random sample, so that few nodes depend on any one of them.
-        single = start(10, 1, 1)
-        if single.runs.representative == 1 and not (single.graph.is_remote and inputs.attributes):
+        return start(1, 0, 1, is_small)
+    has_one_stage = is_plain and isinstance(problem.family, Categorical)  # and so few weights to fit
+    tries_one_run = not is_small or (has_one_stage and structure.n_nodes > MOST_NODES)
+    if tries_one_run and count >= _PLENTY and np.bincount(problem.strata).min() > _FOLDS:
+        if _suffices(single := start(10, 1, 1, False)):
             return single
         del single
-    return start(_FOLDS, 1, 2)
+    if not is_small:
+        return start(_FOLDS, 1, 2, False)
+    folds = _MORE_FOLDS if not is_plain and count < _FEW else _FOLDS
+    return start(folds, folds, folds + 1, True)
+
+
+def _suffices(single: Model) -> bool:
+    """One run serves if the labels are a random sample, so that few nodes depend on any one of them.
+
+    The few that it holds out must also leave no doubt whether the graph says anything.
+    """
+    runs, graph = single.runs, single.graph
+    if runs.representative < 1 or (graph.is_remote and not _is_plain(single.inputs.attributes)):
+        return False
+    return len(runs.nodes) >= _FEW or graph.interpolates or graph.merit().shrinkage <= _DOUBT
 
 
 class AutoFootprint(Footprint):
     """`cell` is for each run, and the stages of a graph with attributes keep more terms."""
 
     def of(self, task: Task) -> int:
-        small = _is_small(task.graph.n_nodes, len(task.graph.indices), task.n_classes, _is_plain(task.attributes))
+        small = _is_small(task.graph.n_nodes, len(task.graph.indices), task.n_classes)
         runs = _FOLDS + 1 if small else 1 if len(task.nodes) >= _PLENTY else 2
         return Footprint(self.node, self.cell * runs * (2 if task.attributes else 1), self.edge).of(task)

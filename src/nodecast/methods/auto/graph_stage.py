@@ -18,7 +18,7 @@ from nodecast.methods.auto.runs import Runs
 from nodecast.methods.auto.shift import Shift, covariate_shift, support
 from nodecast.methods.auto.terms import Rows, Terms
 
-_FEWEST_TO_INTERPOLATE = 80  # labels; fewer may miss many nodes by chance
+_FEWEST_TO_INTERPOLATE = 80  # labels; fewer say too little of the graph's shape
 _COMPARED = 2000  # unlabelled nodes with which the held-out labels are compared
 _MASS_FLOORS = {"near": 0.1, "middle": 0.02, "far": 0.01}  # under the logarithms by which they are compared
 _FEW = 1000  # one node in so many may be faintly reached without the harmonic interpolation
@@ -46,9 +46,9 @@ class GraphStage:
 
     @property
     def interpolates(self) -> bool:
-        """Where random labels lie far apart, the harmonic interpolation says more than propagation, for less work."""
+        """With random labels on a map, the harmonic interpolation says more than propagation, for less work."""
         is_random = self._runs.representative == 1 and len(self._runs.nodes) >= _FEWEST_TO_INTERPOLATE
-        return self._runs.is_classes and is_random and self.diffusion.misses_many
+        return self._runs.is_classes and is_random and self.diffusion.is_map
 
     def terms(self, constants: Constants) -> Callable[[], Terms]:
         """Runs all but the last step, and gives the function that takes it, with the labels that the runs see then."""
@@ -58,11 +58,11 @@ class GraphStage:
         propagation = Propagation(runs, fixed | first, constants, self._thorough).terms if propagates else dict
         return lambda: fixed | (first if runs.trains is trains else self._harmonic_terms()) | propagation()
 
-    def merit(self) -> float:
-        """The log likelihood of the held-out labels under diffusion alone, by which graphs are compared."""
+    def merit(self) -> weighing.Weights:
+        """How well diffusion alone predicts the held-out labels, by which graphs are compared."""
         terms = self._diffusion_terms()
         prior = weighing.prior("graph", dict.fromkeys(("far", "shares", "degree"), 1.0), [*terms])
-        return weighing.weigh(self._runs, terms, prior, np.ones(len(self._runs.held), np.float32)).log_marginal
+        return weighing.weigh(self._runs, terms, prior, np.ones(len(self._runs.held), np.float32))
 
     def hedged(self, means: Array, rows: Rows) -> Array:
         """Where no walk arrives, or no held-out label is like a node, the harmonic interpolation is what is known."""
@@ -90,8 +90,6 @@ class GraphStage:
         runs, is_slow = self._runs, self.diffusion.is_slow
         if (self.is_remote or is_slow) and not runs.is_classes and self._adjacency is not None:
             return harmonic.exact_harmonic(runs, self._adjacency)
-        if self.interpolates and not runs.trains[:, -1].all():  # enough to be weighed, before all labels rejoin
-            return harmonic.harmonic(runs, harmonic.ROUGH)
         if self.interpolates or (self._thorough and is_slow):
             return harmonic.harmonic(runs, harmonic.LONG)
         needed = self._thorough or self.is_remote or runs.representative < 1

@@ -15,7 +15,7 @@ from nodecast.methods.auto.terms import Rows, Terms
 from nodecast.methods.auto.weighing import Weights
 
 _FEWEST_LABELS = 200  # held out, for which the later stages pay on a small plain graph
-_HARMONIC_ALONE = 1.3  # its usual weight as the only term, which sets only the confidence
+_HARMONIC_ALONE = 1.6  # its usual weight as the only term, which sets only the confidence
 _LEAST_IMPORTANCE = np.float32(0.1)  # any label can tell whether the features are of use
 _IF_IDLE = 0.25  # of their usual weights
 

@@ -9,14 +9,16 @@ from nodecast.methods.auto.runs import Runs
 from nodecast.methods.auto.terms import Term, Terms
 
 _FLOORS = {"near": 0.3, "middle": 0.01, "far": 0.01}  # under each band's logarithm
-_NEAR_STEPS, _STEPS, _THOROUGH_STEPS = 6, 14, 48  # where the far band starts, and its latest end
+_NEAR_STEPS, _STEPS, _MOST_STEPS = 6, 14, 48  # where the far band starts; its usual end on a large graph; its latest
 _CONTRAST = 0.3  # a band is divided by this power of its variance, which is small on a graph that mixes quickly
-_FAINT, _MANY, _SOME = 0.03, 1 / 3, 0.08  # a share of an even spread of the labels; two shares of the nodes
-_DENSE = 0.25  # the share of labelled nodes from which longer walks add nothing
 _SLOW = 18  # steps after which walks that have not mixed are slow
 _MIXED = 0.15  # the far band ends once the classes' values differ by this share of what they did at its start
 _SETTLED = 0.03  # or, on a large graph, once two steps change those differences by this share
-_REMOTE = np.float32(1e-3)  # the share of an even spread of the labels below which no walk has reached a node
+_DENSE = 0.25  # the share of labelled nodes from which longer walks add nothing
+_FAINT, _REMOTE = 0.03, np.float32(1e-3)  # shares of an even spread of the labels: hardly reached, and not at all
+_SOME, _MANY = 0.04, 1 / 3  # shares of the nodes that are hardly reached
+_REGULAR = 0.3  # a map's greatest standard deviation of the logarithm of the number of neighbours
+_FLAT = 3.3  # and its ratio of the variances of the two nearer bands: 1.6 on a line, 3 in space, 9 in six dimensions
 
 
 class Diffusion:
@@ -32,36 +34,36 @@ class Diffusion:
         middle = self._two_steps(near, runs.empty())
         add(middle, self._two_steps(middle, self._pair))
         self._sums = {"near": (near, 2), "middle": (middle, 4)}
-        self.misses_many = self._missed("middle") >= _MANY
-        """Whether short walks from the labels miss many nodes, and longer ones still some: as on a map."""
-        self.is_slow = self._far(thorough) > _SLOW
+        first, second = (self.mass(name, runs.probe)[:, -1] for name in self._sums)
+        is_flat = runs.structure.log_neighbours[runs.probe].std() <= _REGULAR and first.var() <= _FLAT * second.var()
+        self.is_map = bool(is_flat and np.mean(first < _FAINT) >= _MANY)
+        """Whether the labels lie far apart on a lattice, or on a graph of nearest neighbours in few dimensions."""
+        if thorough or (np.mean(second < _FAINT) >= _SOME and not self.is_map):
+            last = _MOST_STEPS
+        else:
+            last = _NEAR_STEPS + 2 if len(runs.nodes) >= _DENSE * len(near) else _STEPS
+        self.is_slow = self._far(last, thorough) > _SLOW
         """Whether the walks went on for long without mixing."""
         self.terms: Terms = {name: self._band(*self._sums[name], floor) for name, floor in _FLOORS.items()}
         del self._spare, self._pair
 
-    def _far(self, thorough: bool) -> int:
-        """Sum the far band. Gives its last step."""
+    def _far(self, last: int, thorough: bool) -> int:
+        """Sum the far band. Gives the step at which it ended."""
         first = spread = self._spread(self._pair)
         total = latest = self._two_steps(self._pair, self._runs.empty())
-        is_dense = len(self._runs.nodes) >= _DENSE * len(total)
-        last = _THOROUGH_STEPS if thorough else _NEAR_STEPS + 2 if is_dense else _STEPS
         for step in range(_NEAR_STEPS + 2, last + 1, 2):
             if step > _NEAR_STEPS + 2:
                 add(total, latest := self._two_steps(latest, self._pair))
-            self._sums["far"], before, spread = (total, step - _NEAR_STEPS), spread, self._spread(latest)
-            is_settled = not thorough and _size(spread - before) < _SETTLED * _size(before)
-            is_over = is_settled or _size(spread) < _MIXED * _size(first)
-            if step == min(_STEPS, last) or (is_over and step < _STEPS):
-                self.misses_many &= self._missed("far") >= _SOME
-            if is_over:
+            before, spread = spread, self._spread(latest)
+            if _size(spread) < _MIXED * _size(first):
                 break
+            if not thorough and _size(spread - before) < _SETTLED * _size(before):
+                break
+        self._sums["far"] = total, step - _NEAR_STEPS
         return step
 
     def _two_steps(self, values: Array, out: Array) -> Array:
         return self._runs.average(self._runs.average(values, self._spare), out)
-
-    def _missed(self, name: str) -> float:
-        return float(np.mean(self.mass(name, self._runs.probe)[:, -1] < _FAINT))
 
     def mass(self, name: str, rows: slice | Array) -> Array:
         """[node, run]: what a band brings from all the labels, where an even spread would be 1."""

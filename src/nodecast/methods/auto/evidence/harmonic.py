@@ -19,7 +19,7 @@ class Effort(NamedTuple):
     momentum: float
 
 
-ROUGH, USUAL, LONG = Effort(6, 0.75), Effort(12, 0.75), Effort(18, 0.84)
+USUAL, LONG = Effort(12, 0.75), Effort(18, 0.84)
 
 
 def harmonic(runs: Runs, effort: Effort) -> Array:
