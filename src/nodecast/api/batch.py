@@ -9,7 +9,6 @@ from nodecast.base.method import Method
 from nodecast.base.task import Task
 from nodecast.core.arrays import Bools, Ints
 from nodecast.core.errors import whole_number
-from nodecast.core.notes import is_warning
 from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.columns import Column, select
 from nodecast.graph.graph import Graph, left_out
@@ -18,7 +17,7 @@ from nodecast.graph.labels import Labels
 from nodecast.graph.leaks import checked_attributes
 from nodecast.graph.matching import match
 from nodecast.methods import DEFAULT, resolve
-from nodecast.tables.coerce import graph_and_labels
+from nodecast.tables.coerce import graph_and_labels, unseen_warnings
 
 
 def predict(graph: GraphLike, labels: LabelsLike, method: str | Method = DEFAULT, seed: int = 0) -> Result:
@@ -60,9 +59,7 @@ def predict(graph: GraphLike, labels: LabelsLike, method: str | Method = DEFAULT
     fit = method.run(task) if inside.any() else no_evidence(task)
     result = Result(own, method, task, fit, known.classes.column, *_outside(own, known, inside))
     result.names = known.names
-    # Whoever passes another library's graph, or labels, has not seen how they were read.
-    converted = (made for made, given in ((own, graph), (known, labels)) if made is not given)
-    unseen = (note for made in converted for note in made.info.get("notes", []) if is_warning(note))
+    unseen = unseen_warnings(own, graph) + unseen_warnings(known, labels)
     notes = task.attributes.notes if method.uses_attributes else left_out(own, method.name)
     result.info["notes"] = [*unseen, *notes, *result.info["notes"]]
     return result

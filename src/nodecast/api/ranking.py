@@ -23,7 +23,7 @@ from nodecast.methods.auto.ranking import selection
 from nodecast.methods.auto.ranking.scoring import Query, scores
 from nodecast.methods.auto.ranking.significance import NullModel, q_values
 from nodecast.methods.auto.ranking.support import SHOWN, supporters
-from nodecast.tables.coerce import as_graph
+from nodecast.tables.coerce import as_graph, unseen_warnings
 from nodecast.tables.sets import Sets
 
 if TYPE_CHECKING:
@@ -107,6 +107,7 @@ class Ranking:
         check_limits(top, per_node)
         self.graph, self.sets, self._seed = as_graph(graph), Sets.of(positives), whole_number("seed", seed)
         self.queries, self.notes = queries(self.graph, self.sets, negatives)
+        self.notes += unseen_warnings(self.graph, graph)
         nodes, sets = self.graph.n_nodes, len(self.sets)
         if per_node is not None and self.sets.labels is None:
             raise InputError("The best labels of each node need sets with names. For one list of members, use top.")

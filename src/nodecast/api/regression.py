@@ -14,7 +14,7 @@ from nodecast.core.types import GraphLike, LabelsLike
 from nodecast.graph.leaks import checked_attributes
 from nodecast.graph.matching import match
 from nodecast.methods.auto import numeric
-from nodecast.tables.coerce import graph_and_labels
+from nodecast.tables.coerce import graph_and_labels, unseen_warnings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,5 +64,6 @@ def regress(graph: GraphLike, values: LabelsLike, coverage: float = 0.9, seed: i
     status[positions[inside]] = status[own.n_nodes :] = GIVEN
     table = pd.DataFrame(columns, pd.Index(index.values, name="node", tupleize_cols=False))
     table["status"] = np.array(STATUSES, object)[status]
-    table.attrs = found.info | {"notes": [*attributes.notes, *found.info["notes"]]}
+    unseen = unseen_warnings(own, graph) + unseen_warnings(known, values)
+    table.attrs = found.info | {"notes": [*unseen, *attributes.notes, *found.info["notes"]]}
     return table

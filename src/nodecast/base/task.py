@@ -90,6 +90,11 @@ class Task:
         return present
 
     @cached_property
+    def reached(self) -> Bools:
+        """Whether each node's component holds a label."""
+        return self.present.any(axis=1)[self.component]
+
+    @cached_property
     def contested(self) -> Bools:
         """Whether each component holds labels of several classes. In the others there is nothing to decide."""
         return np.count_nonzero(self.present, axis=1) > 1

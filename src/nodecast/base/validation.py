@@ -27,7 +27,7 @@ def checked_fit(fit: Fit, task: Task, method: object) -> Fit:
     if probabilities is not None:
         what = f"The probabilities of the method {method}"
         probabilities = _floats(probabilities, shape, what, "a row per node and a column per class")
-        read = (task.present.sum(axis=1) > 0)[task.component] & (task.code < 0)
+        read = task.reached & (task.code < 0)
         wrong = ~(np.abs(np.einsum("nc->n", probabilities) - 1) <= _SUM_TOLERANCE)
         if not probabilities.min(initial=0) >= 0:
             wrong |= (probabilities < 0).any(axis=1)

@@ -106,7 +106,7 @@ class _FreeLaplacian:
 
     def __init__(self, network: ClusterOperator, task: Task) -> None:
         self._network = network
-        self.free = np.flatnonzero((task.present.sum(axis=1)[network.component] > 0) & (task.code < 0))
+        self.free = np.flatnonzero(task.reached & (task.code < 0))
         self.diagonal: Floats = network.degree[self.free] / network.heaviest
         self.from_labels = self._neighbour_sums(task.nodes, task.codes[:, None] == np.arange(task.n_classes))
         self.ground: Floats = self.from_labels.sum(axis=1)

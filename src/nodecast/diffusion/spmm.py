@@ -53,6 +53,8 @@ def _multiply(
     rows, width = len(indptr) - 1, 1 if columns.ndim == 1 else columns.shape[1]
     if out is None:
         out = aligned_empty(rows, width, columns.dtype).reshape(rows, *columns.shape[1:])
+    if not width:
+        return out
     matrix = _read_only(indptr), _read_only(indices), _read_only(weights), ground
     x, flat = _read_only(columns.reshape(-1)), out.reshape(-1)
     step = _vector_length(width, columns.dtype)

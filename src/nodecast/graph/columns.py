@@ -34,7 +34,7 @@ def as_column(values: Any, what: str) -> Column:
     if isinstance(values, pa.Array | pa.ChunkedArray):
         typed = _typed(values)
     elif str(dtype) == "category" and isinstance(names := as_column(dtype.categories, what), pa.ChunkedArray):
-        codes = np.asarray(getattr(values, "cat", values).codes)  # type: ignore[union-attr]
+        codes = np.asarray(getattr(values, "cat", values).codes)
         typed = names.take(pa.array(codes, mask=codes < 0))
     elif dtype is not None and str(dtype) not in ("object", "category"):
         typed = _typed(pa.array(values)) if not str(dtype).startswith(("complex", "|V", "[")) else None

@@ -140,7 +140,7 @@ class _Updated(Online):
         laplacian_product(*graph.arrays, np.zeros(graph.n_nodes), self._values, self._residuals)
         self._residuals /= -np.where(graph.degree > 0, graph.degree, 1)[:, None]
         self._residuals[task.nodes] = self._queue[1][:] = self._queue[2][:] = 0
-        anchored = (task.present.sum(axis=1) > 0)[graph.component]
+        anchored = task.reached
         if self._changes_left <= 0 or np.isinf(self._steps[anchored]).any():
             steps = solver.solve(graph.degree * anchored, 0.01)
             self._steps = np.where(anchored, steps + 0.02 * steps.max(), np.inf)

@@ -60,7 +60,7 @@ class Spreading(Method):
         graph = graph if heaviest == 1 else graph.reweighted(np.maximum(graph.weights / heaviest, _UNDERFLOW))
         scores, sources = np.zeros((2, graph.n_nodes, task.n_classes))
         sources[task.nodes, task.codes] = np.sqrt(degree[task.nodes])
-        pending = (task.present.sum(axis=1) > 0)[task.graph.component] & (degree > 0)
+        pending = task.reached & (degree > 0)
         tolerance, least = _COARSE if graph.n_nodes > LARGE else _FINE
         while pending.any() and (inflow := sources.max(where=pending[:, None], initial=0)) > _UNDERFLOW:
             solver = Solver(graph, np.flatnonzero(~pending), degree * (1 / self.alpha - 1))

@@ -151,7 +151,7 @@ class Surrogate:
 
 def _samples(task: Task, probabilities: Array) -> tuple[Array, Array]:
     """Unlabelled nodes drawn evenly; and those, followed by others among which every class is as likely."""
-    open_nodes, rng = (task.code < 0) & (task.present.sum(axis=1) > 0)[task.component], np.random.default_rng(0)
+    open_nodes, rng = (task.code < 0) & task.reached, np.random.default_rng(0)
     if task.labelled_kind is not None and (open_nodes & task.labelled_kind).any():
         open_nodes &= task.labelled_kind
     nodes = np.flatnonzero(open_nodes)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from nodecast.core.errors import InputError
+from nodecast.core.notes import is_warning
 from nodecast.graph.columns import as_array
 from nodecast.graph.graph import Graph, changed, graph_of_object, noted
 from nodecast.graph.labels import Labels
@@ -122,3 +123,8 @@ def _from_anndata(data: Any, options: EdgeOptions) -> Graph:
     return (
         graph.with_features(as_array(data.obsm["X_pca"]), np.asarray(data.obs_names)) if "X_pca" in data.obsm else graph
     )
+
+
+def unseen_warnings(made: Graph | Labels, given: Any) -> list[str]:
+    """Whoever passes another library's graph, or labels, has not seen how they were read."""
+    return [] if made is given else [note for note in made.info.get("notes", []) if is_warning(note)]

@@ -13,6 +13,7 @@ from benchmarks.sweep import cases, features
 from nodecast.diffusion.operator import LocalOperator
 from nodecast.methods.auto import batch
 from nodecast.methods.auto.evidence import boosting
+from nodecast.methods.auto.runs import thinned
 from nodecast.methods.auto.terms import Outer, Scaled, stored, weighted_sum
 
 
@@ -130,3 +131,39 @@ def test_a_weighted_sum_is_that_of_its_terms(kinds, is_block):
     expected = sum((weight * dense[kind] for kind, weight in kinds), np.zeros(shape))[rows]
     found = weighted_sum([(terms[kind], weight) for kind, weight in kinds], shape)(rows)
     assert found == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("make", [graphs.grid, cases.path])
+def test_a_region_of_a_map_without_labels_gets_no_certainty_and_no_estimate(large, make):
+    adjacency, truth = make(40_000)
+    nodes = graphs.reveal(truth[:28_000], 0.025, 0)
+    result = nc.predict(adjacency, pd.Series(truth[nodes], nodes))
+    assert np.mean((result.labels != truth) & (result.confidence > 0.9)) < 0.02
+    assert result.info["accuracy"] is None
+
+
+def test_a_chequered_map_is_not_interpolated(monkeypatch):
+    monkeypatch.setattr(batch, "MOST_NODES", 0)
+    assert predicted(graphs.grid(101**2)[0], np.arange(101**2) % 2, 0.06)[0] < 0.35
+
+
+def test_isolated_nodes_with_features_count_in_the_estimate(large):
+    adjacency, truth = graphs.social(6000, classes=4, homophily=0.9)
+    rng, n = np.random.default_rng(0), len(truth) + 3000
+    truth, adjacency = (
+        np.append(truth, rng.integers(4, size=3000)),
+        sp.block_diag([adjacency, sp.csr_array((3000, 3000))]),
+    )
+    graph = nc.Graph.from_scipy(adjacency).with_features(features.dense(truth, rng, 8) + rng.normal(size=(n, 8)))
+    nodes = graphs.reveal(truth, 0.3, 0)
+    result = nc.predict(graph, pd.Series(truth[nodes], nodes))
+    right = np.mean((result.labels == truth)[result.status == "predicted"])
+    assert right < 0.9
+    assert result.info["accuracy"] == pytest.approx(right, abs=0.05)
+
+
+@pytest.mark.parametrize("period", [2, 5, 10, 15])
+def test_a_sample_does_not_keep_in_step_with_the_nodes(period):
+    sample = thinned(np.arange(60_000), 4000)
+    assert (np.diff(sample) >= 0).all()
+    assert np.bincount(sample % period, minlength=period) / 4000 == pytest.approx(1 / period, abs=0.02)

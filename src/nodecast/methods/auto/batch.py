@@ -26,7 +26,6 @@ _FOLDS, _MORE_FOLDS, _FEW = 3, 5, 1500  # models of the features get more folds,
 _ENOUGH, _MOST = 1000, 6000  # held-out labels of a large graph, and of a small one
 _MOST_CELLS = 400_000  # and held-out labels times classes
 _PLENTY = 500  # labels of which a tenth can be kept out of the diffusion at little loss
-_DOUBT = 0.1  # that the graph says anything, up to which one run serves
 _ODDS_ON_GIVEN = 4.0  # the log odds by which another reading of the weights must be likelier
 
 
@@ -58,10 +57,10 @@ def predict(inputs: Inputs, problem: Problem, kind: type[Model] = Model) -> Pred
             problem = problem._replace(nodes=place[problem.nodes], component=component)
         model, weighting = _start(inputs, problem, kind), None
         rivals = readings(inputs, len(model.runs.held) > 0)
-        folds, best = (model.runs.held_out_in, model.runs.shape[1]), model.graph.merit().log_marginal if rivals else 0.0
+        folds, best = (model.runs.held_out_in, model.runs.shape[1]), model.graph.merit() if rivals else 0.0
         for name, other, log_odds in rivals:
             rival = kind(other, _runs(other, problem, *folds), CONSTANTS, model.thorough)
-            if (merit := rival.graph.merit().log_marginal + log_odds) > best:
+            if (merit := rival.graph.merit() + log_odds) > best:
                 model, weighting, best = rival, name, merit
         model.inputs = useful_inputs(model)
         runs, columns = model.runs, slice(problem.targets.shape[1])
@@ -101,7 +100,7 @@ def _start(inputs: Inputs, problem: Problem, kind: type[Model]) -> Model:
         fold = fold_numbers(problem.strata, n_folds, np.random.default_rng(problem.seed))
         held_out_in = np.where(fold < held_folds, fold, -1)
         if not thorough:  # a label that no other reaches would tell nothing of the model, and be missed
-            component = structure.operator.component[problem.nodes]
+            component = problem.component[problem.nodes]
             held_out_in[~np.isin(component, component[held_out_in < 0], kind="table")] = -1
         return kind(inputs, _runs(inputs, problem, held_out_in, n_runs), CONSTANTS, thorough)
 
@@ -122,12 +121,12 @@ def _start(inputs: Inputs, problem: Problem, kind: type[Model]) -> Model:
 def _suffices(single: Model) -> bool:
     """One run serves if the labels are a random sample, so that few nodes depend on any one of them.
 
-    The few that it holds out must also leave no doubt whether the graph says anything.
+    The few that it holds out must also leave no doubt whether the graph says anything, where more could tell.
     """
     runs, graph = single.runs, single.graph
     if runs.representative < 1 or (graph.is_remote and not _is_plain(single.inputs.attributes)):
         return False
-    return len(runs.nodes) >= _FEW or graph.interpolates or graph.merit().shrinkage <= _DOUBT
+    return len(runs.nodes) >= 10 * _ENOUGH or runs.structure.is_fragmented or graph.is_informative
 
 
 class AutoFootprint(Footprint):

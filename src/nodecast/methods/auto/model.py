@@ -27,7 +27,8 @@ class Model(Stages):
         self.shift, self._has_left_graph, self._features_seem_idle = self.graph.shift, False, False
 
     def graph_terms(self) -> Callable[[], Terms]:
-        return self.graph.terms(self.constants)
+        gather, self.shift = self.graph.terms(self.constants), self.graph.shift
+        return gather
 
     def weigh(self, stage: str, terms: Terms) -> Weights:
         runs, trust, importance = self.runs, self.shift.trust_in_walks, self.shift.importance
@@ -47,7 +48,8 @@ class Model(Stages):
     def goes_on(self, weights: Weights) -> bool:
         runs = self.runs
         is_worthwhile = runs.representative == 1 and len(runs.held) >= _FEWEST_LABELS and weights.shrinkage < 0.9
-        return bool(self.inputs.attributes) or not runs.is_classes or (self.thorough and is_worthwhile)
+        is_worthwhile &= self.thorough and not self.graph.interpolates
+        return bool(self.inputs.attributes) or not runs.is_classes or is_worthwhile
 
     def leave_graph(self, weights: Weights) -> None:
         del self.graph  # it holds several arrays over the nodes

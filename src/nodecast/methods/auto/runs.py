@@ -61,9 +61,9 @@ class Runs:
         place = structure.place  # the sample must not depend on it
         reached = self.reached if place is None else self.reached[place]
         reached = np.flatnonzero(reached if among is None else reached & among)
-        sample = reached[:: 1 + len(reached) // _SAMPLE]
+        sample = thinned(reached, _SAMPLE)
         self.sample = sample if place is None else place[sample]
-        self.probe = self.sample[:: 1 + len(sample) // _PROBE].copy()
+        self.probe = thinned(self.sample, _PROBE)
 
     def train_on(self, trains: Array) -> None:
         """Let each run (column) see these labels (rows) from now on."""
@@ -146,6 +146,13 @@ class Runs:
         if offset:
             pairs.append((Outer(self._offset[0]) if self._n_components == 1 else Scaled(self.offset), 1))
         return weighted_sum(pairs, self.shape)
+
+
+def thinned(items: Array, most: int) -> Array:
+    """One from each stretch of the items, always the same. A fixed stride could keep in step with the classes."""
+    if len(items) <= most:
+        return items
+    return items[((np.arange(most) + np.random.default_rng(0).random(most)) * (len(items) / most)).astype(int)]
 
 
 @kernel(allocates=False)

@@ -12,7 +12,7 @@ from nodecast.core.arrays import Array
 from nodecast.methods.auto import glm
 
 _VARIANCE = 1.0  # of the prior on each coefficient
-_COMPARABLE = 0.7
+_COMPARABLE, _MOST_IN_GAPS = 0.7, 0.15
 _NEGLIGIBLE = 0.01  # an amount of evidence, where an even spread brings about 1
 _LEEWAY = 1.5  # the factor within which amounts of evidence are alike
 _HEAVIEST = 10  # the most that one label may stand for
@@ -23,11 +23,12 @@ class Shift(NamedTuple):
     overlap: float  # the share of the unlabelled nodes' distribution that the labels cover
     held_share: float = 0.0  # of the labels, that one fold holds out
     supported: Array = np.ones(1)  # for each held-out label: see `support`
+    in_gaps: float = 0.0  # on a map, the share of the nodes that lie in regions without labels
 
     @property
     def is_comparable(self) -> bool:
         """Whether held-out labels, weighted by `ratio`, tell how well the other nodes are predicted."""
-        return self.overlap >= _COMPARABLE
+        return self.overlap >= _COMPARABLE and self.in_gaps <= _MOST_IN_GAPS
 
     @property
     def representative(self) -> float:

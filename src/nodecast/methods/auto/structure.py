@@ -8,6 +8,7 @@ from nodecast.core.arrays import Array, Bools, Floats, Ints
 from nodecast.diffusion.operator import Operator
 
 MOST_NODES = 50_000  # of a graph that counts as small
+_COVERED = 64  # nodes
 _WIDEST = 20.0  # log degrees are cut off this far from their mean, so that float32 holds their powers
 _TYPICAL_NEIGHBOURS = 7
 
@@ -26,6 +27,13 @@ class Structure:
     def degree(self) -> Array:
         """Relative to the geometric mean."""
         return np.exp(self.log_degree)
+
+    @cached_property
+    def is_fragmented(self) -> bool:
+        """Whether nearly all edges lie in components so small that a few steps cover them."""
+        component = self.operator.component
+        entries = np.bincount(component, self.operator.neighbours)
+        return bool(entries[np.bincount(component) <= _COVERED].sum() >= 0.99 * self.n_entries)
 
     @cached_property
     def standard_degree(self) -> Array:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodecast.core.arrays import Array
+from nodecast.core.arrays import Array, Ints
 from nodecast.core.threads import in_parallel
 from nodecast.graph.adjacency import Adjacency
 from nodecast.methods.auto.rows import normalise
@@ -22,16 +22,16 @@ class Effort(NamedTuple):
 USUAL, LONG = Effort(12, 0.75), Effort(18, 0.84)
 
 
-def harmonic(runs: Runs, effort: Effort) -> Array:
-    values, earlier = runs.empty(), runs.empty()
+def nearest_labels(runs: Runs) -> list[Ints]:
+    """For each run and node, the position of the nearest label that the run sees, or -1."""
+    seen = [np.flatnonzero(trains).astype(np.int32) for trains in runs.trains.T]
+    return in_parallel(lambda labels: runs.structure.operator.nearest(runs.nodes[labels], labels), seen)
+
+
+def harmonic(runs: Runs, nearest: list[Ints], effort: Effort) -> Array:
     targets = np.pad(runs.targets, ((0, 1), (0, 0)))  # the last row is for nodes that no label reaches
-
-    def start(run: int) -> None:
-        labels = np.flatnonzero(runs.trains[:, run]).astype(np.int32)
-        nearest = runs.structure.operator.nearest(runs.nodes[labels], labels)
-        runs.blocks(lambda rows: targets.take(nearest[rows], axis=0, out=values[rows, run], mode="wrap"))
-
-    in_parallel(start, range(runs.shape[1]))
+    values = runs.evaluated(lambda rows: targets.take(np.column_stack([own[rows] for own in nearest]), axis=0))
+    earlier = runs.empty()
     decisions = runs.decisions(values)
     for step in range(1, 1 + effort.steps):
         values, earlier = runs.clamp(runs.average(values, earlier, effort.momentum * (step > 1))), values

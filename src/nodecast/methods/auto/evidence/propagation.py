@@ -18,7 +18,6 @@ _FLOORS = {"one hop": 0.4, "two hops": 0.012}  # under the logarithms, as parts 
 _LAST_FLOORS = {"one hop": 1.8, "two hops": 0.4}
 _AGREED = 0.01  # a large graph has no rounds if at most this share of its nodes disagree with their neighbours,
 _SETTLED = 0.03  # and no more once one changes at most this share of the decisions
-_COVERED = 64  # nodes of a component that the walks cover
 
 
 class Propagation:
@@ -28,7 +27,7 @@ class Propagation:
         self._runs, self._constants = runs, constants
         self._beliefs, self._scratch, self._one, self._two = (runs.empty() for _ in range(4))
         decisions = self._update(terms, constants["start"])
-        if not thorough and self._dissent(decisions) <= _AGREED:
+        if not thorough and (runs.structure.is_fragmented or self._dissent(decisions) <= _AGREED):
             return
         for name in ROUNDS:
             before, decisions = decisions, self._update(terms | self._aggregate(name, _FLOORS), constants[name])
@@ -40,10 +39,8 @@ class Propagation:
         return self._aggregate("last", _LAST_FLOORS)
 
     def _dissent(self, decisions: Array) -> float:
-        """The share of the nodes that disagree with their neighbours, where rounds would reach further than walks."""
-        runs, component = self._runs, self._runs.structure.operator.component
-        is_large = np.bincount(component)[component[runs.probe]] > _COVERED
-        return float(np.mean(is_large & (decisions != runs.decisions(runs.average(self._beliefs, self._one)))))
+        """The share of the nodes that disagree with their neighbours."""
+        return float(np.mean(decisions != self._runs.decisions(self._runs.average(self._beliefs, self._one))))
 
     def _update(self, terms: Terms, weights: Mapping[str, float]) -> Array:
         """Turn the terms into beliefs. Gives the decisions at a sample of the nodes."""
