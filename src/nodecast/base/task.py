@@ -92,7 +92,7 @@ class Task:
     @cached_property
     def reached(self) -> Bools:
         """Whether each node's component holds a label."""
-        return self.present.any(axis=1)[self.component]
+        return (self.present.sum(axis=1) > 0)[self.component]
 
     @cached_property
     def contested(self) -> Bools:

@@ -18,7 +18,6 @@ from nodecast.methods.auto.evidence.boosting import boosted_trees
 from nodecast.methods.auto.evidence.features import feature_models
 from nodecast.methods.auto.evidence.links import link_models
 from nodecast.methods.auto.evidence.refinement import Refinement
-from nodecast.methods.auto.evidence.self_training import EXPLAINING_AWAY
 from nodecast.methods.auto.evidence.shares import lift, shares
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.rows import normalise
@@ -94,7 +93,7 @@ class Stages(ABC):
 
     def _refine(self, terms: Terms, weights: Weights) -> tuple[Callable[[], Terms], Weights]:
         """Each round's terms take the place of those in `terms`, which frees their memory. Gives the last round."""
-        runs, refinement = self.runs, Refinement(self.runs, self.inputs, self.thorough)
+        runs, refinement = self.runs, Refinement(self.runs, self.inputs)
         fewest, scores = 2 if self.thorough and self.inputs.attributes else 1, runs.empty()
         gather = partial(refinement.terms, scores)
         for done in range(1, 1 + _MOST_ROUNDS):
@@ -102,10 +101,11 @@ class Stages(ABC):
             terms.clear()
             terms |= gather()
             before, weights = weights, self.weigh("refinement", terms)
-            if refinement.explains_away and not self.thorough:  # it is a third of the work, and seldom of use
-                without = self.weigh("refinement", {name: terms[name] for name in terms if name not in EXPLAINING_AWAY})
-                if weights.log_marginal < without.log_marginal:
-                    refinement.explains_away, weights = False, without
+            for group in [] if self.thorough else [*refinement.optional]:
+                others = {name: terms[name] for name in weights.weights if name not in group}
+                if (without := self.weigh("refinement", others)).log_marginal > weights.log_marginal:
+                    refinement.optional.remove(group)
+                    weights = without
             weights = weights.after(before)
             if done >= fewest and weights.log_marginal - before.log_marginal < _GAIN * len(runs.held) + 2:
                 break

@@ -38,10 +38,9 @@ class Diffusion:
         is_flat = runs.structure.log_neighbours[runs.probe].std() <= _REGULAR and first.var() <= _FLAT * second.var()
         self.is_map = bool(is_flat and np.mean(first < _FAINT) >= _MANY)
         """Whether the labels lie far apart on a lattice, or on a graph of nearest neighbours in few dimensions."""
-        if thorough or (np.mean(second < _FAINT) >= _SOME and not self.is_map):
-            last = _MOST_STEPS
-        else:
-            last = _NEAR_STEPS + 2 if len(runs.nodes) >= _DENSE * len(near) else _STEPS
+        last = _MOST_STEPS if thorough or np.mean(second < _FAINT) >= _SOME else _STEPS
+        if not thorough and (self.is_map or len(runs.nodes) >= _DENSE * len(near)):  # a map is left to interpolation
+            last = _NEAR_STEPS + 2
         self.is_slow = self._far(last, thorough) > _SLOW
         """Whether the walks went on for long without mixing."""
         self.terms: Terms = {name: self._band(*self._sums[name], floor) for name, floor in _FLOORS.items()}

@@ -5,7 +5,7 @@ import numpy as np
 from nodecast.core.arrays import Array
 from nodecast.methods.auto.evidence.features import as_term
 from nodecast.methods.auto.evidence.neighbours import MOST_PAIRED, per_run
-from nodecast.methods.auto.evidence.self_training import SelfTraining
+from nodecast.methods.auto.evidence.self_training import EXPLAINING_AWAY, SelfTraining
 from nodecast.methods.auto.evidence.shares import excess, lift, shares
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.runs import Runs
@@ -13,14 +13,16 @@ from nodecast.methods.auto.terms import Term, Terms, stored
 
 _FLOOR = 0.1
 _PENALTY = 10  # of the regression on the neighbours' beliefs, as in `ridge`
-_FEW_LABELS = 0.03  # of a large graph's nodes, below which their residuals reach too few others to matter
+_RESIDUALS = ("residuals", "far residuals")
 
 
 class Refinement:
-    def __init__(self, runs: Runs, inputs: Inputs, thorough: bool) -> None:
-        self._runs, self._inputs, self._thorough = runs, inputs, thorough
+    def __init__(self, runs: Runs, inputs: Inputs) -> None:
+        self._runs, self._inputs = runs, inputs
         self._self_training = None if inputs.features is None else SelfTraining(runs, inputs)
-        self.explains_away = inputs.features is not None and inputs.structure.n_entries > 0
+        explains_away = inputs.features is not None and inputs.structure.n_entries > 0
+        self.optional = [_RESIDUALS, EXPLAINING_AWAY] if explains_away else [_RESIDUALS]
+        """Groups of costly terms that are often of no use. One that is removed from here is no longer gathered."""
 
     def terms(self, scores: Array) -> Terms:
         """From the scores of the round before, without their offset."""
@@ -29,7 +31,7 @@ class Refinement:
         terms["excess"] = excess(runs, mean(scores[runs.probe] + runs.offset(runs.probe)))
         balanced = runs.combined(terms, {"previous": 1, "excess": -1})
         beliefs = runs.evaluated(lambda rows: mean(balanced(rows)))
-        if self._thorough or len(runs.nodes) >= _FEW_LABELS * len(scores):
+        if _RESIDUALS in self.optional:
             terms |= self._residuals(beliefs)
         one = inputs.average(runs.clamp(beliefs))
         terms |= {"one hop": lift(runs, one, _FLOOR), "two hops": lift(runs, inputs.average(one), _FLOOR)}
@@ -45,15 +47,15 @@ class Refinement:
         if self._self_training is not None:
             terms |= self._self_training.terms(beliefs)
             del beliefs
-            terms |= self._self_training.explaining_away(one) if self.explains_away else {}
+            terms |= self._self_training.explaining_away(one) if EXPLAINING_AWAY in self.optional else {}
         return terms
 
     def _residuals(self, beliefs: Array) -> Terms:
         """The labels less what was believed of them, one and two edges away."""
         runs, average, residuals = self._runs, self._inputs.average, self._runs.zeros()
         residuals[runs.nodes] = runs.given - runs.trains[:, :, None] * beliefs[runs.nodes]
-        means = {"residuals": (residuals := average(residuals)), "far residuals": average(residuals)}
-        return {name: as_term(runs, stored(values)) for name, values in means.items()}
+        means = (residuals := average(residuals)), average(residuals)
+        return {name: as_term(runs, stored(values)) for name, values in zip(_RESIDUALS, means, strict=True)}
 
     def _compatibility(self, near: Array) -> Term:
         """A ridge regression of the labels on their neighbours' beliefs, in each run."""
