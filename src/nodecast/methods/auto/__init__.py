@@ -25,7 +25,7 @@ class Auto(Method):
 
     name = "auto"
     uses_attributes = True
-    footprint = AutoFootprint(node=60, cell=38, edge=8)
+    footprint = AutoFootprint(node=60, cell=25, edge=8)
     online_is_batch = False
 
     def fit(self, task: Task) -> Fit:

@@ -133,6 +133,7 @@ class AutoFootprint(Footprint):
     """`cell` is for each run, and the stages of a graph with attributes keep more terms."""
 
     def of(self, task: Task) -> int:
-        small = _is_small(task.graph.n_nodes, len(task.graph.indices), task.n_classes)
-        runs = _FOLDS + 1 if small else 1 if len(task.nodes) >= _PLENTY else 2
-        return Footprint(self.node, self.cell * runs * (2 if task.attributes else 1), self.edge).of(task)
+        n, few = task.graph.n_nodes, len(task.nodes) < _PLENTY
+        small = _is_small(n, len(task.graph.indices), task.n_classes)
+        runs = _FOLDS + 1 if small and (few or bool(task.attributes) or n <= MOST_NODES) else 1 + few
+        return Footprint(self.node, self.cell * runs * (3 if task.attributes else 1), self.edge).of(task)
