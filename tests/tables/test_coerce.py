@@ -55,3 +55,9 @@ def test_numbered_nodes_keep_their_order_and_the_isolated_ones():
 def test_other_arrays_are_refused(array):
     with pytest.raises(nc.InputError, match="edge_index"):
         as_graph(np.array(array))
+
+
+def test_each_job_tells_what_converting_a_graph_left_out():
+    data = SimpleNamespace(edge_index=np.array([[0, 1, 2], [1, 2, 3]]), edge_attr=np.ones(3), num_nodes=4)
+    found = nc.predict(data, {0: "a"}).info, nc.regress(data, {0: 1.5}).attrs, nc.rank(data, [0]).attrs
+    assert [sum("edge_attr is not used" in note for note in own["notes"]) for own in found] == [1, 1, 1]

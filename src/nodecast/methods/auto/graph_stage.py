@@ -23,7 +23,7 @@ _FEWEST_TO_INTERPOLATE = 80  # labels; fewer say too little of the graph's shape
 _COMPARED = 2000  # unlabelled nodes with which the held-out labels are compared
 _MASS_FLOORS = {"near": 0.1, "middle": 0.02, "far": 0.01}  # under the logarithms by which they are compared
 _FEW = 1000  # one node in so many may be faintly reached without the harmonic interpolation
-_DOUBT = 0.1  # a probability
+_DOUBT = 0.1  # the probability that the walks say nothing, up to which they count as informative
 _GAP = 2.5, 4  # times the median number of nodes to which a label is the nearest
 _TRUST_IN_NEAREST = 0.8
 # The harmonic interpolation's least part in every answer: if walks miss some nodes, and if labels are no random sample.
@@ -39,6 +39,7 @@ class GraphStage:
     def __init__(self, inputs: Inputs, runs: Runs, thorough: bool) -> None:
         self._adjacency, self._runs, self._thorough = inputs.adjacency, runs, thorough
         self._harmonic: Array | None = None
+        self._in_gap: Array  # [node, run], on a map
         self.diffusion = Diffusion(runs, thorough)
         self.shift = self._shift()
         runs.representative = self.shift.representative

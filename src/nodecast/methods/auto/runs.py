@@ -110,7 +110,7 @@ class Runs:
 
     def decisions(self, values: Array) -> Array:
         """The last run's likeliest class at the probe."""
-        return values[self.probe, -1].argmax(axis=1)
+        return values.take(self.probe, axis=0)[:, -1].argmax(axis=1)
 
     def blocks(self, work: Callable[[slice], R]) -> list[R]:
         """`work` on each block of the nodes, on threads."""

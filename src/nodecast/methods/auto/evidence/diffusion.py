@@ -6,7 +6,7 @@ from nodecast.core.arrays import Array
 from nodecast.methods.auto.evidence.neighbours import linked
 from nodecast.methods.auto.rows import add
 from nodecast.methods.auto.runs import Runs
-from nodecast.methods.auto.terms import Term, Terms
+from nodecast.methods.auto.terms import Term, Terms, stored
 
 _FLOORS = {"near": 0.3, "middle": 0.01, "far": 0.01}  # under each band's logarithm
 _NEAR_STEPS, _STEPS, _MOST_STEPS = 6, 14, 48  # where the far band starts; its usual end on a large graph; its latest
@@ -67,11 +67,12 @@ class Diffusion:
     def mass(self, name: str, rows: slice | Array) -> Array:
         """[node, run]: what a band brings from all the labels, where an even spread would be 1."""
         (total, steps), counts = self._sums[name], self._runs.counts
-        return np.einsum("nrc,rc->nr", total[rows], counts / (steps * np.maximum(counts.sum(axis=1, keepdims=True), 1)))
+        scale = counts / (steps * np.maximum(counts.sum(axis=1, keepdims=True), 1))
+        return np.einsum("nrc,rc->nr", stored(total)(rows), scale)
 
     def balanced_mass(self, rows: slice | Array) -> Array:
         """[node, run]: the same for the two nearer bands, where each class counts alike however many labels it has."""
-        means = [self._sums[name][0][rows] / self._sums[name][1] for name in ("near", "middle")]
+        means = [stored(self._sums[name][0])(rows) / self._sums[name][1] for name in ("near", "middle")]
         return np.einsum("bnrc->nr", means).clip(0) / (2 * self._runs.n_classes)
 
     def remoteness(self, rows: slice | Array) -> Array:
@@ -80,7 +81,9 @@ class Diffusion:
 
     def _band(self, total: Array, steps: int, floor: float) -> Term:
         runs = self._runs
-        variance = np.square(_centred(runs.family.link(total[runs.probe, -1, : runs.n_classes], floor * steps))).mean()
+        variance = np.square(
+            _centred(runs.family.link(total.take(runs.probe, axis=0)[:, -1, : runs.n_classes], floor * steps))
+        ).mean()
         return linked(runs, total, floor * steps, float(variance + 1e-6) ** -_CONTRAST)
 
     def _spread(self, values: Array) -> Array:
