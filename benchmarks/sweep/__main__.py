@@ -52,7 +52,7 @@ if __name__ == "__main__":
     parser.add_argument("--nodes", nargs="*", type=int, default=[1_000, 10_000, 100_000, 1_000_000])
     parser.add_argument("--cap", type=float, default=80, help="seconds for one cell")
     parser.add_argument("--gigabytes", type=float, default=16, help="memory for one cell")
-    parser.add_argument("--repeat-under", type=float, default=3, help="seconds; a quicker call is run three times")
+    parser.add_argument("--repeat-under", type=float, default=10, help="seconds; a quicker call is run three times")
     parser.add_argument("--record", type=Path, default=CACHE / "sweep.jsonl", help="a later cell replaces an earlier")
     options = parser.parse_args()
     options.record.parent.mkdir(parents=True, exist_ok=True)

@@ -12,6 +12,7 @@ from nodecast.core.errors import InputError
 from nodecast.core.grouping import group
 from nodecast.core.kernel import kernel, prefetch
 from nodecast.core.memory import BEYOND_ONE_MACHINE, check_memory
+from nodecast.core.simd import aligned_empty
 from nodecast.core.streams import random_bits
 from nodecast.core.threads import GRAIN, in_parallel, over_rows, thread_count
 from nodecast.graph.adjacency import Adjacency, Edges
@@ -98,7 +99,7 @@ def assemble_matrix(
     """`assemble` for a square SciPy CSR matrix. One that is already an adjacency matrix is only copied."""
     indptr = matrix.indptr.astype(np.int64)
     check_memory(12 * int(indptr[-1]), f"Copying a matrix of {indptr[-1]:,} entries", BEYOND_ONE_MACHINE)
-    indices, weights = np.empty(indptr[-1], np.int32), np.empty(indptr[-1])
+    indices, weights = (aligned_empty(1, int(indptr[-1]), dtype)[0] for dtype in (np.int32, np.float64))
 
     def copy(start: int, stop: int) -> None:
         entries = slice(indptr[start], indptr[stop])

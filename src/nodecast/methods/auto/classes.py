@@ -23,8 +23,8 @@ def classify(inputs: Inputs, task: Task, kind: type[Model] = Model) -> Fit:
     used, strata = in_order_of_appearance(task.codes[rows])
     column = np.full(task.n_classes, -1)
     column[used] = np.arange(len(used))
-    targets = np.zeros((len(strata), len(used)), np.float32)
-    targets[np.arange(len(strata)), strata] = 1
+    targets = np.zeros((len(strata), len(used)), bool)
+    targets[np.arange(len(strata)), strata] = True
     problem = batch.Problem(
         Categorical(), task.nodes[rows], targets, strata, task.component, task.seed, task.labelled_kind
     )

@@ -50,7 +50,7 @@ class Runs:
         padded = padded_zeros(1, n_runs * self.n_classes, np.float32).shape[1]
         pads = structure.operator.is_scattered and padded % n_runs == 0
         self.shape = structure.n_nodes, n_runs, padded // n_runs if pads else self.n_classes
-        self.targets = np.zeros((len(nodes), self.shape[2]), np.float32)
+        self.targets = aligned_zeros(len(nodes), self.shape[2], np.float32)
         self.targets[:, : self.n_classes] = targets
         self.held_out_in, self.held = held_out_in, np.flatnonzero(held_out_in >= 0)
         self.representative = 1.0  # how far the labels are a random sample, from 0 to 1
@@ -68,7 +68,8 @@ class Runs:
     def train_on(self, trains: Array) -> None:
         """Let each run (column) see these labels (rows) from now on."""
         self.trains = trains
-        self.given = np.repeat(self.targets, self.shape[1], axis=0).reshape(*trains.shape, self.shape[2])
+        self.given = aligned_empty(trains.size, self.shape[2], np.float32).reshape(*trains.shape, self.shape[2])
+        self.given[:] = self.targets[:, None]
         self.given[np.nonzero(~trains)] = 0
         self.counts = trains.T.astype(np.float32) @ self.targets
         self._offset = np.full((self._n_components, *self.shape[1:]), RULED_OUT)
@@ -102,10 +103,10 @@ class Runs:
         self.structure.operator.average(values.reshape(len(values), -1), out.reshape(len(out), -1), momentum)
         return out
 
-    def clamp(self, values: Array, scale: Array | np.float32 | int = 1) -> Array:
-        """Put the labels that each run sees in place of their nodes' values, times a `scale` for all or for each."""
-        scales = np.broadcast_to(np.asarray(scale, np.float32), len(self.nodes)).copy()
-        _clamp(values, self.nodes.astype(np.int32, copy=False), self.trains, self.targets, scales)
+    def clamp(self, values: Array, by_label: Array | float = 1, by_class: Array | float = 1) -> Array:
+        """Put the labels that each run sees in place of their nodes' values, times factors [label] and [run, class]."""
+        factors = np.full(len(self.nodes), by_label, np.float32), np.full(self.shape[1:], by_class, np.float32)
+        _clamp(values, self.nodes.astype(np.int32, copy=False), self.trains, self.targets, *factors)
         return values
 
     def decisions(self, values: Array) -> Array:
@@ -156,8 +157,8 @@ def thinned(items: Array, most: int) -> Array:
 
 
 @kernel(allocates=False)
-def _clamp(values: Array, nodes: Ints, trains: Bools, targets: Array, scales: Array) -> None:
+def _clamp(values: Array, nodes: Ints, trains: Bools, targets: Array, by_label: Array, by_class: Array) -> None:
     for label in range(len(nodes)):
         for run in range(trains.shape[1]):
             for code in range(np.uint64(targets.shape[1] * trains[label, run])):
-                values[nodes[label], run, code] = targets[label, code] * scales[label]
+                values[nodes[label], run, code] = targets[label, code] * by_label[label] * by_class[run, code]

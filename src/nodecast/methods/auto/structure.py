@@ -52,7 +52,7 @@ def log_degrees(degree: Floats) -> Array:
     linked = degree > 0
     logs = np.log(degree, where=linked, out=np.zeros(len(degree)))
     logs -= logs.sum() / max(linked.sum(), 1)
-    return (logs.clip(-_WIDEST, _WIDEST) * linked).astype(np.float32)
+    return np.multiply(logs.clip(-_WIDEST, _WIDEST, out=logs), linked, dtype=np.float32)
 
 
 def standardised(values: Array, linked: Bools) -> Array:

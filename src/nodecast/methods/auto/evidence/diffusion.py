@@ -27,8 +27,7 @@ class Diffusion:
     def __init__(self, runs: Runs, thorough: bool) -> None:
         self._runs, degree = runs, runs.structure.degree
         # So scaled, each class's values tend to 1 everywhere.
-        near = runs.clamp(runs.zeros(), degree.sum(where=runs.reached) / degree[runs.nodes])
-        near[runs.nodes] = near.take(runs.nodes, axis=0) / np.maximum(runs.counts, 0.5)
+        near = runs.clamp(runs.zeros(), degree.sum(where=runs.reached) / degree[runs.nodes], 1 / runs.counts.clip(0.5))
         self._spare, self._pair = runs.empty(), runs.empty()
         add(self._two_steps(near, near), self._spare)
         middle = self._two_steps(near, runs.empty())

@@ -20,7 +20,7 @@ def aggregate(runs: Runs, beliefs: Array, hubs: float, labels: float, scratch: A
     """
     if not hubs:
         own = beliefs.take(runs.nodes, axis=0)
-        runs.average(runs.clamp(beliefs, np.float32(np.exp(labels))), out)
+        runs.average(runs.clamp(beliefs, np.exp(labels)), out)
         beliefs[runs.nodes] = own
     else:
         weight = np.exp(np.float32(hubs) * runs.structure.log_neighbours)
