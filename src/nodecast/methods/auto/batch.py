@@ -66,7 +66,7 @@ def predict(inputs: Inputs, problem: Problem, kind: type[Model] = Model) -> Pred
         runs, columns = model.runs, slice(problem.targets.shape[1])
         reached = runs.reaches(runs.nodes[runs.held], runs.held_out_in[runs.held])
         means, held_out = model.run()
-    means = means[:, columns] if place is None else means[place, columns]
+    means = (means if place is None else means.take(place, axis=0))[:, columns]
     shift = model.shift._replace(ratio=model.shift.ratio[reached], supported=model.shift.supported[reached])
     return Prediction(means, runs.held[reached], held_out[reached, columns], shift, weighting)
 

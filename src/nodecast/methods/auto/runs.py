@@ -22,7 +22,7 @@ from nodecast.methods.auto.terms import Outer, Rows, Scaled, Term, Terms, weight
 R = TypeVar("R")
 
 RULED_OUT = np.float32(-1e4)  # the offset of a class that a node cannot have
-_BLOCK = 80_000  # entries whose temporaries fit in the cache
+_BLOCK = 160_000  # entries whose temporaries fit in the cache
 _SAMPLE, _PROBE = 20_000, 4000  # nodes from which a model of all is fitted, and from which a mean is estimated
 _PSEUDOCOUNT = 10  # labels, shared among the classes, beside one for each
 

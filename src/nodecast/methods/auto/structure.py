@@ -32,6 +32,8 @@ class Structure:
     def is_fragmented(self) -> bool:
         """Whether nearly all edges lie in components so small that a few steps cover them."""
         component = self.operator.component
+        if not component.any():
+            return self.n_nodes <= _COVERED
         entries = np.bincount(component, self.operator.neighbours)
         return bool(entries[np.bincount(component) <= _COVERED].sum() >= 0.99 * self.n_entries)
 
