@@ -12,7 +12,7 @@ from benchmarks import graphs
 from nodecast.graph.attributes import Attributes
 from nodecast.methods.auto import glm
 from nodecast.methods.auto.evidence.diffusion import Diffusion
-from nodecast.methods.auto.evidence.harmonic import Effort, harmonic, nearest_labels
+from nodecast.methods.auto.evidence.harmonic import THOROUGH, harmonic, nearest_labels
 from nodecast.methods.auto.evidence.neighbours import aggregate
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.ridge import ridge
@@ -97,7 +97,7 @@ def test_the_harmonic_evidence_nears_the_exact_solution(setting):
     runs, step, _ = setting
     free = np.setdiff1d(np.arange(len(step)), runs.nodes)
     exact = np.linalg.solve(np.eye(len(free)) - step[np.ix_(free, free)], step[np.ix_(free, runs.nodes)] @ runs.targets)
-    assert harmonic(runs, nearest_labels(runs), Effort(38, 0.75))[free, -1] == pytest.approx(exact, abs=0.01)
+    assert harmonic(runs, nearest_labels(runs), THOROUGH)[free, -1] == pytest.approx(exact, abs=0.01)
 
 
 def test_aggregation_weighs_the_senders(setting):

@@ -113,8 +113,8 @@ class GraphStage:
         if self.interpolates:
             self._in_gap = np.column_stack([_in_gap(own) for own in nearest])
             self.shift = self.shift._replace(in_gaps=float(np.mean(self._in_gap[runs.probe, -1] == 1)))
-        is_long = self.interpolates or (self._thorough and is_slow)
-        return harmonic.harmonic(runs, nearest, harmonic.LONG if is_long else harmonic.USUAL)
+            return harmonic.harmonic(runs, nearest, harmonic.ON_MAPS)
+        return harmonic.harmonic(runs, nearest, harmonic.THOROUGH if self._thorough and is_slow else harmonic.USUAL)
 
     def _shift(self) -> Shift:
         """Nodes are compared by their degree, and by how much the labels' walks bring them."""

@@ -19,7 +19,7 @@ class Effort(NamedTuple):
     momentum: float
 
 
-USUAL, LONG = Effort(12, 0.75), Effort(18, 0.84)
+USUAL, ON_MAPS, THOROUGH = Effort(12, 0.75), Effort(18, 0.84), Effort(38, 0.75)
 
 
 def nearest_labels(runs: Runs) -> list[Ints]:
