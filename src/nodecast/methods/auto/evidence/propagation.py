@@ -16,7 +16,7 @@ ROUNDS = ("first", "later", "later", "later")
 _USUAL_CLASSES, _USUAL_LABELS = 6, 20
 _FLOORS = {"one hop": 0.4, "two hops": 0.012}  # under the logarithms, as parts of an even share
 _LAST_FLOORS = {"one hop": 1.8, "two hops": 0.4}
-_AGREED = 0.01  # a large graph has no rounds if at most this share of its nodes disagree with their neighbours,
+_AGREED = 0.005  # a large graph has no rounds if at most this share of its nodes disagree with their neighbours,
 _SETTLED = 0.03  # and no more once one changes at most this share of the decisions
 
 
