@@ -49,7 +49,7 @@ def run(*arguments):
         saved(FRAME.to_excel),
         saved(np.savez, X=VALUES, ids=IDS, other=np.eye(2)),
     ],
-    ids=lambda content: ascii(content[:12]),
+    ids=lambda content: ascii(content[:10]),  # then comes a ZIP file's time, on which parallel workers may differ
 )
 def test_points_with_ids(content):
     features = read(content)
