@@ -28,9 +28,6 @@ class Matrix(Protocol):
     def __getitem__(self, nodes: slice | Array) -> Any:
         """These rows, as an array or a sparse matrix."""
 
-    def __matmul__(self, columns: Array) -> Array:
-        """The product with a few columns."""
-
     def stored(self) -> Partitioned[Any]:
         """With every row computed."""
 
@@ -167,9 +164,6 @@ class _Product:
             return product(indptr, indices, weights, self._right.stored()[:])
         needed, places = np.unique(indices, return_inverse=True)
         return product(indptr, places.astype(np.int32), weights, self._right[needed])
-
-    def __matmul__(self, columns: Array) -> Array:
-        return self._left @ np.ascontiguousarray(self._right @ columns, np.float32)
 
     def stored(self) -> Partitioned[Array]:
         return Local(self._left @ self._right[:])

@@ -1,4 +1,4 @@
-"""Ridge regression for all runs at once, by conjugate gradients, with the penalty chosen on held-out labels."""
+"""Ridge regression: for all runs at once, with the penalty chosen on held-out labels; and in closed form."""
 
 from __future__ import annotations
 
@@ -64,3 +64,20 @@ def ridge(runs: Runs, rows: Array | csr_array, penalty: float) -> tuple[Array, A
             break
         best, error = tried, its_error
     return best, -centre @ best
+
+
+class DenseRidge:
+    """Ridge regression in closed form, for many targets on the same few columns. It overwrites `rows`."""
+
+    def __init__(self, rows: Array, penalty: float) -> None:
+        self._rows, self._centre = rows, np.ones(len(rows), np.float32) @ rows / len(rows)
+        rows -= self._centre
+        gram = (rows.T @ rows).astype(float)
+        gram += (penalty * np.trace(gram) / len(rows) + 1e-6) * np.eye(len(gram))
+        self._inverse = np.linalg.inv(gram)
+
+    def fit(self, values: Array) -> tuple[Array, Array]:
+        """The coefficients and intercepts that give these values of the rows, less their mean."""
+        values = values.reshape(len(values), -1)
+        coefficients = (self._inverse @ (self._rows.T @ values)).astype(np.float32)
+        return coefficients, -self._centre @ coefficients

@@ -24,10 +24,8 @@ def allow_for_absent(task: Task, probabilities: Array, held: HeldOut) -> None:
     """Where components tend to mix classes, one with few labels may well hold a class that they lack."""
     if len(task.present) < _FEWEST or not (concentration := _concentration(task.present)):
         return
-    counts, without = (
-        np.bincount(task.codes, minlength=task.n_classes),
-        task.present[task.component[task.nodes[held.rows]]],
-    )
+    counts = np.bincount(task.codes, minlength=task.n_classes)
+    without = task.present[task.component[task.nodes[held.rows]]]
     without[np.arange(len(without)), task.codes[held.rows]] -= 1
     _mix(probabilities, task.component, *_absent(task.present, counts, concentration))
     _mix(held.probabilities, np.arange(len(without)), *_absent(without, counts, concentration))

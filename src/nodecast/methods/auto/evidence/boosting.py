@@ -12,6 +12,7 @@ from nodecast.methods.auto.evidence.features import Models
 from nodecast.methods.auto.evidence.shares import lift
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.partitioned import Matrix
+from nodecast.methods.auto.ridge import DenseRidge
 from nodecast.methods.auto.runs import Runs
 from nodecast.methods.auto.structure import MOST_NODES
 from nodecast.methods.auto.terms import Rows, Term
@@ -54,9 +55,7 @@ def _are_promising(runs: Runs, inputs: Inputs) -> bool:
     table = np.hstack([matrix[nodes][:, :_MOST_COLUMNS] for matrix in (dense, inputs.plain.means(dense))])
     target = runs.targets[labels][:, np.argsort(-runs.counts[-1], kind="stable")[::2]].sum(axis=1)
     table, target = table - table[trains].mean(axis=0), target - target[trains].mean()
-    gram = (table[trains].T @ table[trains]).astype(float)
-    gram += (_TRIAL_PENALTY * np.trace(gram) / trains.sum() + 1e-6) * np.eye(len(gram))
-    linear = table[~trains] @ np.linalg.solve(gram, target[trains] @ table[trains])
+    linear = table[~trains] @ DenseRidge(table[trains], _TRIAL_PENALTY).fit(target[trains])[0].ravel()
     trees = _train(table[trains], target[trains], "l2", 1, _FEWEST_ROUNDS).predict(table[~trains], num_threads=1)
     truth = target[~trains] / (np.linalg.norm(target[~trains]) + 1e-30)
     ours, theirs = (float(own @ truth / (np.linalg.norm(own) + 1e-30)) for own in (trees, linear))  # correlations

@@ -10,6 +10,7 @@ from nodecast.core.arrays import Array
 from nodecast.methods.auto.inputs import Inputs
 from nodecast.methods.auto.partitioned import Local, Matrix, Partitioned
 from nodecast.methods.auto.ridge import ridge
+from nodecast.methods.auto.rows import add
 from nodecast.methods.auto.runs import Runs
 from nodecast.methods.auto.terms import Scaled, Term, stored
 
@@ -80,7 +81,7 @@ def _joint(runs: Runs, inputs: Inputs) -> Term:
         _add(runs, values, dense.projected(near.pop()))
     values = plain.average(values)
     for kind, part in zip(inputs.kinds, near, strict=True):
-        _add(runs, values, stored(kind.average(dense @ part)))
+        add(values, kind.average(dense @ part))
     _add(runs, values, dense.projected(own))
     return as_term(runs, stored(values.reshape(runs.shape)), intercepts.reshape(runs.shape[1:]))
 

@@ -6,7 +6,7 @@ from nodecast.core.arrays import Array
 from nodecast.core.threads import in_parallel
 from nodecast.methods.auto.evidence.features import as_term, projection
 from nodecast.methods.auto.inputs import Inputs
-from nodecast.methods.auto.partitioned import Partitioned
+from nodecast.methods.auto.ridge import DenseRidge
 from nodecast.methods.auto.runs import Runs
 from nodecast.methods.auto.terms import Rows, Terms, stored
 
@@ -20,15 +20,17 @@ class SelfTraining:
     def __init__(self, runs: Runs, inputs: Inputs) -> None:
         assert inputs.features is not None
         self._runs, self._inputs = runs, inputs
-        matrices = {"self-trained": inputs.features.dense}
+        self._matrices = matrices = {"self-trained": inputs.features.dense}
         if inputs.structure.n_entries:
             matrices["self-trained smoothed"] = inputs.smoothed
-        regressions = in_parallel(lambda matrix: _Regression(matrix, runs.sample), matrices.values())
+        regressions = in_parallel(lambda matrix: DenseRidge(matrix[runs.sample], _PENALTY), matrices.values())
         self._regressions = dict(zip(matrices, regressions, strict=True))
 
     def terms(self, beliefs: Array) -> Terms:
         runs, sampled = self._runs, beliefs.take(self._runs.sample, axis=0)
-        return {name: projection(runs, own.matrix, *own.fit(sampled)) for name, own in self._regressions.items()}
+        return {
+            name: projection(runs, own, *self._regressions[name].fit(sampled)) for name, own in self._matrices.items()
+        }
 
     def explaining_away(self, around: Array) -> Terms:
         """A node's features may tell of its neighbours' classes, as a count of complaints does.
@@ -37,13 +39,13 @@ class SelfTraining:
         neighbours, the more firmly the better such features usually foretell.
         """
         runs, own, sampled = self._runs, self._regressions["self-trained"], around.take(self._runs.sample, axis=0)
-        coefficients, intercepts = own.fit(sampled)
-        linear, shift = own.matrix.projected(coefficients), intercepts.reshape(runs.shape[1:])
+        dense, (coefficients, intercepts) = self._matrices["self-trained"], own.fit(sampled)
+        linear, shift = dense.projected(coefficients), intercepts.reshape(runs.shape[1:])
         foretold = runs.evaluated(lambda rows: linear(rows).reshape(-1, *shift.shape))
         usual = runs.tiled(shift + sampled.mean(axis=0))
         squares = np.square(foretold[runs.sample] + usual(runs.sample) - sampled).sum(axis=2)
         coefficients, level = own.fit(squares / (squares.mean(axis=0) + np.float32(1e-12)))
-        variance = own.matrix.projected(coefficients)
+        variance = dense.projected(coefficients)
 
         def unexplained(rows: Rows) -> Array:
             firmness = 1 / np.maximum(variance(rows) + (1 + level), np.float32(_LEAST_VARIANCE))
@@ -52,21 +54,3 @@ class SelfTraining:
         first = as_term(runs, stored(self._inputs.average(foretold)), shift)
         second = as_term(runs, stored(self._inputs.average(runs.evaluated(unexplained, foretold))))
         return dict(zip(EXPLAINING_AWAY, (first, second), strict=True))
-
-
-class _Regression:
-    """Ridge regression on a matrix, from its rows at a sample of the nodes."""
-
-    def __init__(self, matrix: Partitioned[Array], sample: Array) -> None:
-        self.matrix, self._rows = matrix, matrix[sample]
-        self._centre = np.ones(len(sample), np.float32) @ self._rows / len(sample)
-        self._rows -= self._centre
-        gram = (self._rows.T @ self._rows).astype(float)
-        gram += (_PENALTY * np.trace(gram) / len(sample) + 1e-6) * np.eye(len(gram))
-        self._inverse = np.linalg.inv(gram)
-
-    def fit(self, values: Array) -> tuple[Array, Array]:
-        """The coefficients and intercepts that give these values of the sample, less their mean."""
-        values = values.reshape(len(values), -1)
-        coefficients = (self._inverse @ (self._rows.T @ values)).astype(np.float32)
-        return coefficients, -self._centre @ coefficients

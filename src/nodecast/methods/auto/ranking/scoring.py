@@ -46,11 +46,11 @@ def scores(graph: Adjacency, attributes: Attributes, queries: Sequence[Query], s
     """For each query, a score for every node. It does not depend on the other queries."""
     needed = _NODE_BYTES * graph.n_nodes + 4 * len(graph.indices)
     check_memory(needed, "Ranking", "Use a smaller graph: --min-weight drops light edges.")
-    ranker, together = Ranker(graph, attributes), _TOGETHER if _is_small(graph) and not attributes else 1
+    ranker, at_once = Ranker(graph, attributes), _TOGETHER if _is_small(graph) and not attributes else 1
     with progress("Ranking", len(queries)) as advance:
-        for start in range(0, len(queries), together):
+        for start in range(0, len(queries), at_once):
             with one_blas_thread(), listening(None):
-                found = ranker.scores(queries[start : start + together], seed)
+                found = ranker.scores(queries[start : start + at_once], seed)
             yield from found
             advance(len(found))
     release_freed(needed)
